@@ -1,0 +1,1 @@
+//! Grants, proxies, and the folders, HTTP, databases and mail behind them.

@@ -1,0 +1,1 @@
+//! Control flow: order, errors, variables, loops, handlers, retries and stops.

@@ -1,0 +1,1 @@
+//! The built-in JavaScript interpreter, and the preparation of scripts for it.

@@ -1,0 +1,1 @@
+//! Packages, plans and events: parsed and checked, never run.

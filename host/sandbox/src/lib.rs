@@ -1,0 +1,1 @@
+//! Compiles, caches and runs WebAssembly tasks within their limits.

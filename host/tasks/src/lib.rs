@@ -1,0 +1,1 @@
+//! The kinds of task: joins the engine, the sandbox and access.
