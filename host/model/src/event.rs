@@ -1,0 +1,139 @@
+//! The typed event stream that feeds the terminal, JSON and the catalog.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::{Reason, StepResult};
+
+/// One thing that happened in a run. Its texts are already masked.
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub time: Timestamp,
+    pub path: Arc<str>,
+    /// Numbers each start of a step within its run, from 1 for the package. Paths alone repeat.
+    pub execution: u64,
+    pub kind: EventKind,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum EventKind {
+    PreExecute(Start),
+    Information(Remark),
+    Warning(Remark),
+    Error(Remark),
+    Progress(Progress),
+    Log {
+        text: String,
+    },
+    Custom {
+        name: String,
+        text: String,
+        sub_component: String,
+        arguments: Vec<serde_json::Value>,
+    },
+    /// Attempt `attempt` failed, and the next starts after `wait_ms`.
+    Retry {
+        text: String,
+        attempt: u32,
+        wait_ms: u64,
+    },
+    TaskFailed {
+        text: String,
+    },
+    VariableChanged {
+        text: String,
+        name: String,
+    },
+    /// The sandbox refused a task something that was not granted.
+    Denied {
+        text: String,
+    },
+    PostExecute(End),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Start {
+    /// The `execution` of the container, or of the step that owns the handler; 0 for the package.
+    pub parent: u64,
+    pub container: bool,
+    /// The pass of each enclosing loop, outermost first, from 1.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub passes: Vec<u64>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Remark {
+    pub code: i32,
+    pub sub_component: String,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Progress {
+    pub text: String,
+    pub percent: i32,
+    pub count: Option<i64>,
+    pub sub_component: String,
+}
+
+/// A skipped, disabled or kept step has an end and no start.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct End {
+    pub parent: u64,
+    pub result: StepResult,
+    pub errors: u64,
+    pub attempts: u32,
+    pub duration_ms: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fuel: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub memory_bytes: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Reason>,
+    /// Taken over from the run that this one resumes.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub kept: bool,
+    /// On the package's end only: its own variables by bare name.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "read_variables")]
+    pub variables: Option<IndexMap<String, Box<RawValue>>>,
+}
+
+/// A tagged enum buffers its content, which `RawValue` cannot be read from.
+fn read_variables<'de, D: serde::Deserializer<'de>>(
+    input: D,
+) -> Result<Option<IndexMap<String, Box<RawValue>>>, D::Error> {
+    IndexMap::<String, serde_json::Value>::deserialize(input)?
+        .into_iter()
+        .map(|(name, value)| Ok((name, serde_json::value::to_raw_value(&value).map_err(serde::de::Error::custom)?)))
+        .collect::<Result<_, _>>()
+        .map(Some)
+}
+
+#[derive(Serialize, Deserialize)]
+struct Line<Run, Path, Kind> {
+    run: Run,
+    time: Timestamp,
+    path: Path,
+    execution: u64,
+    #[serde(flatten)]
+    kind: Kind,
+}
+
+impl Event {
+    /// Appends the event as `--json` prints it, without a line break.
+    pub fn write_json(&self, run: u64, output: &mut Vec<u8>) {
+        let line = Line { run, time: self.time, path: &*self.path, execution: self.execution, kind: &self.kind };
+        serde_json::to_writer(output, &line).expect("an event has only text keys, and a Vec takes every write");
+    }
+
+    /// Reads what [`Event::write_json`] wrote.
+    pub fn from_json(line: &str) -> serde_json::Result<Event> {
+        let Line::<u64, _, _> { time, path, execution, kind, .. } = serde_json::from_str(line)?;
+        Ok(Event { time, path, execution, kind })
+    }
+}
