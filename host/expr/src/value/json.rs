@@ -1,0 +1,91 @@
+//! JSON kept as text, since a tree takes many times the memory.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+use serde_json::value::RawValue;
+
+use super::{ValueError, ValueType};
+
+/// One valid JSON document, without white space between its tokens.
+#[derive(Clone, Debug)]
+pub struct Json(Arc<RawValue>);
+
+impl Json {
+    /// `None` for what JSON cannot express, such as a map whose keys are not text.
+    pub fn of(value: &impl Serialize) -> Option<Json> {
+        serde_json::value::to_raw_value(value).ok().map(|raw| Self(raw.into()))
+    }
+
+    pub fn as_str(&self) -> &str {
+        self.0.get()
+    }
+
+    /// The elements, if this is an array.
+    pub fn items(&self) -> Option<Vec<Json>> {
+        Some(self.elements()?.into_iter().map(Self::part).collect())
+    }
+
+    /// The element at a position from 0, if this is an array that has one.
+    pub fn at(&self, index: usize) -> Option<Json> {
+        self.elements()?.get(index).copied().map(Self::part)
+    }
+
+    /// The member named `key`, if this is an object that has one.
+    pub fn get(&self, key: &str) -> Option<Json> {
+        let members: HashMap<String, &RawValue> = serde_json::from_str(self.as_str()).ok()?;
+        members.get(key).copied().map(Self::part)
+    }
+
+    fn elements(&self) -> Option<Vec<&RawValue>> {
+        serde_json::from_str(self.as_str()).ok()
+    }
+
+    fn part(raw: &RawValue) -> Json {
+        Self(raw.to_owned().into())
+    }
+}
+
+impl FromStr for Json {
+    type Err = ValueError;
+
+    fn from_str(text: &str) -> Result<Self, ValueError> {
+        let unreadable = |error: serde_json::Error| ValueError::unreadable(text, ValueType::Json, error);
+        let raw: &RawValue = serde_json::from_str(text).map_err(unreadable)?;
+        Ok(Self(RawValue::from_string(minify(raw.get())).map_err(unreadable)?.into()))
+    }
+}
+
+fn minify(valid: &str) -> String {
+    let (mut in_string, mut escaped) = (false, false);
+    let mut text = valid.to_owned();
+    text.retain(|c| {
+        in_string ^= c == '"' && !escaped;
+        escaped = c == '\\' && !escaped;
+        in_string || !c.is_ascii_whitespace()
+    });
+    text
+}
+
+impl PartialEq for Json {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_str() == other.as_str()
+    }
+}
+
+impl Eq for Json {}
+
+impl fmt::Display for Json {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+impl Serialize for Json {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        RawValue::serialize(&self.0, serializer)
+    }
+}
