@@ -1,0 +1,3 @@
+//! End-to-end tests through the real binary, all in one executable to keep linking short.
+
+pub mod support;
