@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 pub use datetime::DateTime;
 pub use decimal::Decimal;
+pub(crate) use decimal::Rounding;
 pub use json::Json;
 
 /// One value. Cloning it never copies text or bytes.

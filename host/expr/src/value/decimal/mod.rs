@@ -1,5 +1,7 @@
 //! Exact decimal numbers.
 
+mod arithmetic;
+
 use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
@@ -7,6 +9,7 @@ use std::str::FromStr;
 use ethnum::I256;
 
 use super::{ValueError, ValueType};
+pub(crate) use arithmetic::Rounding;
 
 /// `mantissa / 10^scale`, with at most 38 digits. Trailing zeros are kept, but `1.0` equals `1.00`.
 #[derive(Clone, Copy)]
