@@ -1,1 +1,37 @@
-//! Compiles, caches and runs WebAssembly tasks within their limits.
+//! Compiles, caches and runs WebAssembly tasks within their limits. No other crate knows wasmtime.
+//!
+//! To add an interface, give it a file with a `link` function, call that from [`host::linker`], and keep its state
+//! in [`host::Host`]. A host function ends its task by returning a [`stepwell_model::Failure`] as its trap.
+
+mod attempt;
+mod bindings;
+mod cache;
+mod code;
+mod compiler;
+mod compiler_child;
+mod connections;
+mod ending;
+mod engines;
+mod entry;
+mod events;
+mod folders;
+mod host;
+mod lines;
+mod load_error;
+mod memory;
+mod os;
+mod output;
+mod pace;
+mod pool;
+mod program;
+mod sandbox;
+mod values;
+mod variables;
+
+pub use attempt::{Attempt, Script};
+pub use code::Code;
+pub use compiler::COMPILE_COMMAND;
+pub use compiler_child::compile_child_main;
+pub use load_error::LoadError;
+pub use program::Program;
+pub use sandbox::{Sandbox, SandboxError};

@@ -1,0 +1,30 @@
+//! All that one run of a program is given.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use stepwell_access::Connections;
+use stepwell_model::{Limits, TaskContext};
+
+pub struct Attempt {
+    pub context: Arc<dyn TaskContext>,
+    /// What the guest sees as its own name, before `args`.
+    pub name: String,
+    pub args: Vec<String>,
+    pub env: Vec<(String, String)>,
+    pub fuel: Option<u64>,
+    /// Bytes, over all memories and tables of the instance.
+    pub memory: u64,
+    pub limits: Arc<Limits>,
+    pub connections: Connections,
+    pub script: Option<Script>,
+}
+
+/// What an interpreter is handed.
+#[derive(Clone, Debug)]
+pub struct Script {
+    /// The name of the module to run.
+    pub entry: Arc<str>,
+    /// Sources by name.
+    pub modules: Arc<HashMap<String, Arc<str>>>,
+}

@@ -1,0 +1,106 @@
+//! Tells apart the ways in which a guest can end, and words them.
+
+use std::fmt::Display;
+
+use stepwell_model::units::Size;
+use stepwell_model::{Completion, Failure, Reason, TaskResult};
+use wasmtime::component::ResourceTableError;
+use wasmtime::{Error, Trap, WasmBacktrace};
+use wasmtime_wasi::I32Exit;
+
+use crate::engines::WASM_STACK;
+use crate::host::Host;
+
+/// The failure of a task that passed the operator's limit `setting`.
+pub fn over_limit(what_happened: impl Display, setting: &str) -> Failure {
+    Failure::new(Reason::Limit, format!("the task {what_happened} (`limits.{setting}` in a proxy)"))
+}
+
+pub async fn conclude(host: &mut Host, fuel: Option<u64>, ended: wasmtime::Result<TaskResult>) -> TaskResult {
+    host.output.finish(&*host.context).await;
+    let panic = ended.as_ref().err().filter(|error| error.is::<Trap>()).and_then(|_| host.output.take_panic());
+    host.output.release_panic(&*host.context).await;
+
+    let error = match ended {
+        Ok(Err(thrown)) if host.memory.refused => return Err(out_of_memory(host, Some(&thrown.fault.message))),
+        Ok(result) => return result,
+        Err(error) => error,
+    };
+    let exit = error.downcast_ref::<I32Exit>().map(|exit| exit.0);
+    if exit == Some(0) {
+        return Ok(Completion::default());
+    }
+    if let Some(failure) = exhausted(host, fuel, &error) {
+        return Err(failure);
+    }
+    if host.memory.refused {
+        return Err(out_of_memory(host, panic.as_deref()));
+    }
+    let message = match (exit, panic) {
+        (Some(code), _) => return Ok(exited(code, host.output.last_warning())),
+        (None, Some(panic)) => format!("the task {panic}"),
+        (None, None) => crash(&error),
+    };
+    Err(Failure::new(Reason::Exception, message))
+}
+
+fn exhausted(host: &Host, fuel: Option<u64>, error: &Error) -> Option<Failure> {
+    if let Some(failure) = error.downcast_ref::<Failure>() {
+        return Some(failure.clone());
+    }
+    if error.downcast_ref() == Some(&Trap::OutOfFuel) {
+        let fuel = fuel.unwrap_or(u64::MAX);
+        return Some(Failure::new(Reason::Fuel, format!("the task ran out of fuel: its `fuel` limit is {fuel}")));
+    }
+    // wasmtime has no public types for two of these.
+    let (cause, limits) = (error.root_cause().to_string(), &host.limits);
+    if matches!(error.downcast_ref(), Some(ResourceTableError::Full)) || cause.contains("handle limit exceeded") {
+        return Some(over_limit(format_args!("holds more than {} handles", limits.handles), "handles"));
+    }
+    cause
+        .contains("fuel allocated for hostcalls")
+        .then(|| over_limit(format_args!("passed more than {} in one call to the host", limits.call), "call"))
+}
+
+fn out_of_memory(host: &Host, last_words: Option<&str>) -> Failure {
+    let mut message = format!("the task ran out of memory: its `memory` limit is {}", Size(host.memory.limit));
+    message.extend(last_words.into_iter().flat_map(|words| ["\n", words]));
+    Failure::new(Reason::Memory, message)
+}
+
+fn exited(code: i32, last_warning: Option<&str>) -> Completion {
+    // Most toolchains can tell WASI only that the code was not 0, which arrives as 1.
+    let mut message = match code {
+        1 => "the task exited with a non-zero exit code".to_owned(),
+        code => format!("the task exited with exit code {code}"),
+    };
+    message.extend(last_warning.into_iter().flat_map(|line| [": ", line]));
+    Completion { reported_failure: Some(message), execution_value: None }
+}
+
+fn crash(error: &Error) -> String {
+    let cause = error.root_cause().to_string();
+    let mut message = match error.downcast_ref::<Trap>() {
+        Some(Trap::StackOverflow) => {
+            format!("stack overflow: the task's calls nest deeper than its {} stack allows", Size(WASM_STACK as u64))
+        }
+        Some(Trap::MemoryOutOfBounds) if fell_off_its_stack(error) => {
+            "stack overflow: the task's calls nest deeper than the stack that it was linked with allows".to_owned()
+        }
+        _ => format!("the task crashed: {}", cause.trim_start_matches("wasm trap: ")),
+    };
+    let frames = error.downcast_ref::<WasmBacktrace>().map_or(&[][..], WasmBacktrace::frames);
+    if let Some(name) = frames.first().and_then(|frame| frame.func_name()) {
+        message += &format!(", in `{:#}`", rustc_demangle::demangle(name));
+    }
+    message
+}
+
+/// Rust keeps a second stack at the start of linear memory. It grows down, so an overflow wraps around to 4 GiB.
+fn fell_off_its_stack(error: &Error) -> bool {
+    error.chain().any(|cause| {
+        let text = cause.to_string();
+        let address = text.strip_prefix("memory fault at wasm address 0x").and_then(|rest| rest.split(' ').next());
+        address.and_then(|digits| u64::from_str_radix(digits, 16).ok()).is_some_and(|at| at.abs_diff(1 << 32) < 8 << 20)
+    })
+}

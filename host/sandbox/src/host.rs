@@ -1,0 +1,90 @@
+//! The state behind one instance's imports, and the list of those imports.
+
+use std::sync::Arc;
+
+use stepwell_access::Connections;
+use stepwell_model::{Limits, Message, TaskContext};
+use wasmtime::component::{HasSelf, Linker, ResourceTable};
+use wasmtime::{Engine, Result, Store};
+use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
+
+use crate::attempt::{Attempt, Script};
+use crate::bindings::Core;
+use crate::folders::{self, Folders};
+use crate::memory::Memory;
+use crate::output::{Channel, Output};
+
+/// One request for more would hold a thread for too long.
+const MOST_RANDOM_BYTES: u64 = 16 << 20;
+
+pub struct Host {
+    pub context: Arc<dyn TaskContext>,
+    pub limits: Arc<Limits>,
+    pub connections: Connections,
+    #[allow(dead_code)]
+    pub script: Option<Script>,
+    pub table: ResourceTable,
+    pub memory: Memory,
+    pub output: Output,
+    pub folders: Folders,
+    wasi: WasiCtx,
+}
+
+/// Every import that a guest can have. WASI's sockets are linked, because standard libraries import them, and
+/// refuse every use.
+pub fn linker(engine: &Engine) -> Result<Linker<Host>> {
+    let mut linker = Linker::new(engine);
+    linker.allow_shadowing(true);
+    wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
+    folders::link(&mut linker)?;
+    Core::add_to_linker::<_, HasSelf<_>>(&mut linker, |host| host)?;
+    Ok(linker)
+}
+
+impl Host {
+    /// A store with nothing in it but clocks, randomness and what the attempt brings.
+    pub fn store(engine: &Engine, attempt: Attempt) -> Store<Self> {
+        let Attempt { context, name, args, env, fuel: _, memory, limits, connections, script } = attempt;
+        let (handles, call) = (usize::try_from(limits.handles).unwrap_or(usize::MAX), limits.call.bytes());
+        let output = Output::new(limits.message.bytes());
+        let mut wasi = WasiCtx::builder();
+        wasi.arg(name).args(&args).envs(&env).max_random_size(MOST_RANDOM_BYTES);
+        wasi.stdout(output.pipe(Channel::Stdout)).stderr(output.pipe(Channel::Stderr));
+        wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
+        let mut table = ResourceTable::new();
+        table.set_max_capacity(handles);
+
+        let host = Self {
+            memory: Memory::new(memory, context.clone()),
+            folders: Folders::new(limits.clone()),
+            wasi: wasi.build(),
+            context,
+            limits,
+            connections,
+            script,
+            table,
+            output,
+        };
+        let mut store = Store::new(engine, host);
+        store.limiter(|host| &mut host.memory);
+        store.set_hostcall_fuel(call);
+        // These also count what a guest makes without the host, and each loan of a handle during a call.
+        let guest_handles = handles.saturating_mul(4);
+        store.set_max_component_handles(guest_handles);
+        if let Some(table) = store.concurrent_resource_table() {
+            table.set_max_capacity(guest_handles);
+        }
+        store
+    }
+
+    /// Fires an event after all whole lines that the guest has printed.
+    pub async fn fire(&mut self, message: Message) {
+        self.output.fire(&*self.context, message).await;
+    }
+}
+
+impl WasiView for Host {
+    fn ctx(&mut self) -> WasiCtxView<'_> {
+        WasiCtxView { ctx: &mut self.wasi, table: &mut self.table }
+    }
+}

@@ -1,0 +1,87 @@
+//! Loads code and runs attempts.
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use stepwell_model::{Failure, Limits, Reason, TaskResult};
+use wasmtime::Engine;
+
+use crate::attempt::Attempt;
+use crate::cache::Cache;
+use crate::code::Code;
+use crate::compiler::Compiler;
+use crate::ending;
+use crate::engines::{Layout, Runtime};
+use crate::entry::Entry;
+use crate::host::Host;
+use crate::load_error::LoadError;
+use crate::pace::Pace;
+use crate::pool::{Pool, Reservation};
+use crate::program::Program;
+
+pub struct Sandbox {
+    layout: Layout,
+    runtime: Runtime,
+    /// Absent when `runtime` allocates on demand.
+    pool: Option<Pool>,
+    overflow: OnceLock<Runtime>,
+    compiler: Compiler,
+    cache: Cache,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot start the WebAssembly engine: {0:#}")]
+pub struct SandboxError(wasmtime::Error);
+
+impl Sandbox {
+    /// Takes the limits on compiling and on the cache from `limits`; each attempt brings its own.
+    pub fn new(cache_dir: impl Into<PathBuf>, limits: &Limits) -> Result<Self, SandboxError> {
+        let layout = Layout::of_this_process();
+        let (runtime, pool) = match Runtime::pooled(layout) {
+            Some(runtime) => (runtime, Some(Pool::new())),
+            None => (Runtime::on_demand(layout).map_err(SandboxError)?, None),
+        };
+        let cache = Cache::new(cache_dir.into(), limits.cache.0, runtime.engine.precompile_compatibility_hash());
+        Ok(Self { layout, runtime, pool, overflow: OnceLock::new(), compiler: Compiler::new(limits), cache })
+    }
+
+    /// Compiles the code, unless the cache has it, and checks its imports and exports. None of it runs.
+    pub async fn load(&self, code: Code) -> Result<Program, LoadError> {
+        let key = self.cache.key(&code);
+        let compiled = match self.cache.get(&key) {
+            Some(compiled) => compiled,
+            None => self.cache.put(&key, self.compiler.compile(&code).await?),
+        };
+        Program::new(&self.runtime, &compiled)
+    }
+
+    /// Runs the program in a fresh instance. The future yields about every millisecond, whatever the guest does,
+    /// and dropping it ends the guest.
+    pub async fn run(&self, program: &Program, attempt: Attempt) -> TaskResult {
+        let cannot_start = |error| Failure::new(Reason::Exception, format!("cannot start the task: {error:#}"));
+        // Declared before the store, so that the places are free again before they are counted as free.
+        let (engine, entry, _reservation) = self.place(program).map_err(cannot_start)?;
+        let fuel = attempt.fuel;
+        let mut store = Host::store(engine, attempt);
+        let pace = Pace::install(&mut store, fuel).map_err(cannot_start)?;
+        let ended = pace.watch(entry.call(&mut store)).await;
+        pace.record_fuel(&store);
+        let mut host = store.into_data();
+        ending::conclude(&mut host, fuel, ended).await
+    }
+
+    fn place<'a>(&'a self, program: &'a Program) -> wasmtime::Result<(&'a Engine, &'a Entry, Option<Reservation<'a>>)> {
+        let reservation = self.pool.as_ref().map(|pool| pool.reserve(program.places()));
+        if !matches!(reservation, Some(None)) {
+            return Ok((&self.runtime.engine, program.entry(), reservation.flatten()));
+        }
+        let overflow = match self.overflow.get() {
+            Some(overflow) => overflow,
+            None => {
+                let overflow = Runtime::on_demand(self.layout)?;
+                self.overflow.get_or_init(|| overflow)
+            }
+        };
+        Ok((&overflow.engine, program.overflow_entry(overflow)?, None))
+    }
+}
