@@ -53,7 +53,7 @@ pub(crate) fn binary(operator: Binary, symbol: &str, at: &Range<usize>, left: No
         with_cast_hint(ExprError::new(message), left.ty, right.ty).at(at)
     })?;
     let ty = if matches!(operator, Binary::Compare(_)) { Type::Bool } else { operands };
-    let link = Link { operator, operands, right };
+    let link = Link { operator, operands, right, span: span.clone() };
     Ok(if let Kind::Chain(first, mut links) = left.kind {
         links.push(link);
         Node { kind: Kind::Chain(first, links), ty, span }

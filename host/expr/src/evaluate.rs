@@ -1,6 +1,7 @@
 //! Walks a checked tree.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 
 use crate::budget::Budget;
 use crate::cast;
@@ -42,15 +43,15 @@ pub(crate) fn fold(node: Node) -> Node {
     }
 }
 
-/// Places an error on the part of `node` that ends at byte `end`.
-pub(crate) fn blame(error: Box<ExprError>, node: &Node, end: usize) -> Box<ExprError> {
-    let mut error = error.at(&(node.span.start..end));
-    error.slots = node.slots_before(end);
+/// Places an error on the part of `node` that `span` covers.
+pub(crate) fn blame(error: Box<ExprError>, node: &Node, span: &Range<usize>) -> Box<ExprError> {
+    let mut error = error.at(span);
+    error.slots = node.slots_before(span.end);
     error
 }
 
 fn located<T>(outcome: Outcome<T>, node: &Node) -> Outcome<T> {
-    outcome.map_err(|error| blame(error, node, node.span.end))
+    outcome.map_err(|error| blame(error, node, &node.span))
 }
 
 struct Evaluator<'a> {
@@ -105,16 +106,23 @@ impl Evaluator<'_> {
             if decides(&left) {
                 continue;
             }
-            let right = self.value(&link.right)?;
-            left = if right.is_null() || decides(&right) {
-                right
+            let computed;
+            let right = match link.right.constant() {
+                Some(constant) => constant,
+                None => {
+                    computed = self.value(&link.right)?;
+                    &computed
+                }
+            };
+            left = if right.is_null() || decides(right) {
+                right.clone()
             } else if left.is_null() {
                 left
             } else {
                 self.budget
                     .spend(left.bulk().min(right.bulk()))
-                    .and_then(|()| link.operator.apply(&left, &right, link.operands))
-                    .map_err(|error| blame(error, node, link.right.span.end))?
+                    .and_then(|()| link.operator.apply(&left, right, link.operands))
+                    .map_err(|error| blame(error, node, &link.span))?
             };
         }
         Ok(left)

@@ -2,7 +2,7 @@
 
 use crate::budget::DEFAULT_MAX_SIZE;
 use crate::cast;
-use crate::check::with_cast_hint;
+use crate::check::{coerce, with_cast_hint};
 use crate::error::{ExprError, Outcome};
 use crate::evaluate::{blame, evaluate};
 use crate::syntax::Parser;
@@ -75,7 +75,7 @@ impl Expression {
         }
         // A quotient is rounded already, so the nearest double is as true as its last digits.
         if wanted == ValueType::Double && found == ValueType::Decimal && parser.has_decimal_quotient() {
-            root = crate::check::coerce(root, Type::R8)?;
+            root = coerce(root, Type::R8)?;
         }
         Ok(Self { root, wanted: Some(wanted) })
     }
@@ -103,7 +103,7 @@ impl Expression {
                     .with_hint("to round it, use a cast such as (DT_I8) or (DT_R8)"),
                 _ => ExprError::about(&value, format_args!("is not of type {wanted}")),
             };
-            *blame(error, &self.root, self.root.span.end)
+            *blame(error, &self.root, &self.root.span)
         })
     }
 }

@@ -66,7 +66,8 @@ impl Value {
 
     /// `None` outside the range of the floating-point type.
     pub(crate) fn from_float(number: f64, ty: Type) -> Option<Value> {
-        let number = narrow(number, ty);
+        // Adding zero turns -0 into 0.
+        let number = narrow(number, ty) + 0.0;
         number.is_finite().then_some(Self::Double(number))
     }
 

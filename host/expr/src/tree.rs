@@ -36,6 +36,8 @@ pub(crate) struct Link {
     /// The type in which the operands meet.
     pub operands: Type,
     pub right: Node,
+    /// From the left operand through the right one.
+    pub span: Range<usize>,
 }
 
 impl Node {

@@ -40,8 +40,7 @@ pub(super) fn round(call: &mut Call<'_>) -> Outcome<Value> {
 /// The result has the argument's type and scale.
 fn rounded(call: &Call<'_>, places: u8, rounding: Rounding, float: impl Fn(f64) -> f64) -> Outcome<Value> {
     let result = match call.arguments[0] {
-        // Adding zero turns -0 into 0.
-        Value::Double(number) => Value::from_float(float(number) + 0.0, call.ty),
+        Value::Double(number) => Value::from_float(float(number), call.ty),
         Value::Decimal(number) => {
             let rounded = number.round(places, rounding);
             Value::from_decimal(rounded.rescale(number.scale()).unwrap_or(rounded), call.ty)

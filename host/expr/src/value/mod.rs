@@ -19,6 +19,8 @@ pub use json::Json;
 
 /// One value. Cloning it never copies text or bytes.
 #[derive(Clone, Debug, Default, PartialEq)]
+// A tag as wide as a word costs no space here, and lets a value move as whole words.
+#[repr(u64)]
 pub enum Value {
     #[default]
     Null,
