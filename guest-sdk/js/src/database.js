@@ -1,0 +1,105 @@
+import host from "stepwell:interpreter/exact";
+import { expectArray, expectFunction, expectText } from "./arguments.js";
+import { callHost } from "./failure.js";
+import { fromHost, toExact } from "./values.js";
+
+/** @typedef {import("stepwell:interpreter/exact").Cursor} Cursor */
+
+/** @type {(name: string) => Omit<Dts.Database, "name" | "kind">} */
+export function database(name) {
+  /** @type {<T>(call: (name: string, sql: string, values: any[]) => T, sql: unknown, values: unknown) => T} */
+  const run = (call, sql, values) => {
+    const list = expectArray(values ?? [], "a statement's parameters");
+    const parameters = Array.from(list, (value, at) => toExact(value, `parameter ${at + 1}`));
+    return callHost(call, name, expectText(sql, "the statement"), parameters);
+  };
+  const begin = () => callHost(host.transact, name, "begin");
+  const commit = () => callHost(host.transact, name, "commit");
+  const rollback = () => callHost(host.transact, name, "rollback");
+
+  /** @type {(error: unknown) => never} */
+  const abandon = (error) => {
+    try {
+      rollback();
+    } catch {
+      // The database has ended the transaction itself, and the first error says why.
+    }
+    throw error;
+  };
+  /** @type {<T>(result: T) => T} */
+  const complete = (result) => {
+    commit();
+    return result;
+  };
+
+  return {
+    query: (sql, values) => new Rows(run(host.query, sql, values)),
+    execute: (sql, values) => run(host.execute, sql, values),
+    begin,
+    commit,
+    rollback,
+    /** @type {(work: () => any) => any} */
+    transaction(work) {
+      expectFunction(work, "a transaction's work");
+      begin();
+      try {
+        const result = work();
+        return result instanceof Promise ? result.then(complete).catch(abandon) : complete(result);
+      } catch (error) {
+        return abandon(error);
+      }
+    },
+  };
+}
+
+/** @extends {Iterator<Dts.Row, undefined>} */
+class Rows extends Iterator {
+  /** @type {Cursor | undefined} */
+  #cursor;
+  /** @type {import("stepwell:interpreter/exact").Value[]} */
+  #batch = [];
+  #at = 0;
+
+  /** @param {Cursor} cursor */
+  constructor(cursor) {
+    super();
+    this.#cursor = cursor;
+    this.columns = cursor.columns();
+    // A statement that returns no rows has done its work, and must not wait for a reader to free its cursor.
+    if (this.columns.length === 0) this.#fill();
+  }
+
+  #fill() {
+    const cursor = this.#cursor;
+    this.#batch = [];
+    this.#at = 0;
+    try {
+      if (cursor) this.#batch = callHost(() => cursor.next());
+    } finally {
+      if (this.#batch.length === 0) this.return();
+    }
+    return this.#batch.length > 0;
+  }
+
+  /** @returns {IteratorResult<Dts.Row, undefined>} */
+  next() {
+    if (this.#at === this.#batch.length && !this.#fill()) return { done: true, value: undefined };
+    const { columns } = this;
+    const batch = this.#batch;
+    const first = this.#at;
+    /** @type {Dts.Row} */
+    const row = {};
+    for (let column = 0; column < columns.length; column++) row[columns[column]] = fromHost(batch[first + column]);
+    this.#at = first + columns.length;
+    return { done: false, value: row };
+  }
+
+  /** @returns {IteratorResult<Dts.Row, undefined>} */
+  return() {
+    this.#cursor?.drop();
+    this.#cursor = undefined;
+    this.#batch = [];
+    this.#at = 0;
+    return { done: true, value: undefined };
+  }
+}
