@@ -15,6 +15,8 @@ mod net;
 mod permit;
 mod proxy;
 mod target;
+#[cfg(all(test, unix))]
+mod tests;
 
 pub use access::{Access, Grants};
 pub use connections::Connections;

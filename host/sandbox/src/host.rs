@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use stepwell_access::Connections;
+use stepwell_access::{Connections, Mailer};
 use stepwell_model::{Limits, Message, TaskContext};
 use wasmtime::component::{HasSelf, Linker, ResourceTable};
 use wasmtime::{Engine, Result, Store};
@@ -11,6 +11,8 @@ use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 use crate::attempt::{Attempt, Script};
 use crate::bindings::Core;
 use crate::folders::{self, Folders};
+use crate::http::{self, Http};
+use crate::mail;
 use crate::memory::Memory;
 use crate::output::{Channel, Output};
 
@@ -27,6 +29,8 @@ pub struct Host {
     pub memory: Memory,
     pub output: Output,
     pub folders: Folders,
+    pub http: Http,
+    pub mailer: Mailer,
     wasi: WasiCtx,
 }
 
@@ -37,6 +41,8 @@ pub fn linker(engine: &Engine) -> Result<Linker<Host>> {
     linker.allow_shadowing(true);
     wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
     folders::link(&mut linker)?;
+    http::link(&mut linker)?;
+    mail::link(&mut linker)?;
     Core::add_to_linker::<_, HasSelf<_>>(&mut linker, |host| host)?;
     Ok(linker)
 }
@@ -57,6 +63,8 @@ impl Host {
         let host = Self {
             memory: Memory::new(memory, context.clone()),
             folders: Folders::new(limits.clone()),
+            http: Http::new(&connections, limits.clone(), context.clone()),
+            mailer: Mailer::default(),
             wasi: wasi.build(),
             context,
             limits,

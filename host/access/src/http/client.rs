@@ -28,6 +28,14 @@ const DROPPED_HEADERS: [&str; 4] = ["x-original-url", "x-rewrite-url", "x-forwar
 pub struct Timeouts {
     pub connect: Option<Duration>,
     pub first_byte: Option<Duration>,
+    pub between_bytes: Option<Duration>,
+}
+
+/// A request that one of its client's permits covers.
+pub struct Admitted {
+    request: Request<Body>,
+    permit: usize,
+    target: Endpoint,
 }
 
 /// One attempt's client.
@@ -52,21 +60,27 @@ impl HttpClient {
         }
     }
 
-    pub async fn send(&self, request: Request<Body>, timeouts: Timeouts) -> Result<Response<Body>, AccessError> {
+    /// All the checks that need no network.
+    pub fn admit(&self, request: Request<Body>) -> Result<Admitted, AccessError> {
         self.meter.count_request()?;
         self.meter.count_bytes(0)?;
         let (permit, target) = self.permit_for(&request)?;
         self.meter.check_headers(request.headers())?;
+        Ok(Admitted { request, permit, target })
+    }
+
+    pub async fn send(&self, admitted: Admitted, timeouts: Timeouts) -> Result<Response<Body>, AccessError> {
+        let Admitted { request, permit, target } = admitted;
         let server = &self.servers[permit];
         let _turn = self.turns.acquire().await;
         let route = within(timeouts.connect, server, server.route_to(&target)).await?;
         let request = address(request, &target, &route).map_err(|error| server.failed(error))?;
-        let request = request.map(|body| self.meter.watch(body));
+        let request = request.map(|body| self.meter.watch(body, None));
         let response = self.exchange(permit, &route, request, timeouts).await?;
         self.meter.check_headers(response.headers())?;
         let server = server.clone();
         let failed = move |error: hyper::Error| server.failed(describe(&error));
-        Ok(response.map(|body| self.meter.watch(body.map_err(failed).boxed_unsync())))
+        Ok(response.map(|body| self.meter.watch(body.map_err(failed).boxed_unsync(), timeouts.between_bytes)))
     }
 
     /// The number of the narrowest permit that covers the request, and the request's URL as it was checked.

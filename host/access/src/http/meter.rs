@@ -4,12 +4,14 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::task::{Context, Poll, ready};
+use std::time::Duration;
 
 use bytes::Bytes;
 use http::HeaderMap;
 use http_body_util::BodyExt;
 use hyper::body::{Frame, SizeHint};
 use stepwell_model::Limits;
+use tokio::time::Sleep;
 
 use crate::AccessError;
 use crate::http::Body;
@@ -51,14 +53,17 @@ impl Meter {
         AccessError::limit(format_args!("the HTTP headers are over {}", self.limits.http_headers), "http_headers")
     }
 
-    pub fn watch(self: &Arc<Self>, body: Body) -> Body {
-        Metered { body, meter: self.clone() }.boxed_unsync()
+    /// Counts a body's bytes, and fails it if it is silent for longer than `patience`.
+    pub fn watch(self: &Arc<Self>, body: Body, patience: Option<Duration>) -> Body {
+        Metered { body, meter: self.clone(), patience, silence: None }.boxed_unsync()
     }
 }
 
 struct Metered {
     body: Body,
     meter: Arc<Meter>,
+    patience: Option<Duration>,
+    silence: Option<Pin<Box<Sleep>>>,
 }
 
 impl hyper::body::Body for Metered {
@@ -66,7 +71,13 @@ impl hyper::body::Body for Metered {
     type Error = AccessError;
 
     fn poll_frame(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Result<Frame<Bytes>, AccessError>>> {
-        Poll::Ready(ready!(Pin::new(&mut self.body).poll_frame(cx)).map(|frame| {
+        let Poll::Ready(frame) = Pin::new(&mut self.body).poll_frame(cx) else {
+            let Some(patience) = self.patience else { return Poll::Pending };
+            ready!(self.silence.get_or_insert_with(|| Box::pin(tokio::time::sleep(patience))).as_mut().poll(cx));
+            return Poll::Ready(Some(Err(AccessError::Failed(format!("the response stalled for {patience:?}")))));
+        };
+        self.silence = None;
+        Poll::Ready(frame.map(|frame| {
             let frame = frame?;
             self.meter.count_bytes(frame.data_ref().map_or(0, Bytes::len))?;
             Ok(frame)

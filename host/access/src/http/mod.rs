@@ -4,11 +4,11 @@ mod client;
 mod meter;
 mod pool;
 
-pub use client::{HttpClient, Timeouts};
+pub use client::{Admitted, HttpClient, Timeouts};
 
 pub type Body = http_body_util::combinators::UnsyncBoxBody<bytes::Bytes, crate::AccessError>;
 
 /// An error with its causes, which hyper leaves out of its own text.
-pub fn describe(error: &(dyn std::error::Error + 'static)) -> String {
+fn describe(error: &(dyn std::error::Error + 'static)) -> String {
     std::iter::successors(Some(error), |error| error.source()).map(ToString::to_string).collect::<Vec<_>>().join(": ")
 }
