@@ -1,10 +1,11 @@
 //! All that one run of a program is given.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use stepwell_access::Connections;
 use stepwell_model::{Limits, TaskContext};
+
+use crate::interpreter::Script;
 
 pub struct Attempt {
     pub context: Arc<dyn TaskContext>,
@@ -18,13 +19,4 @@ pub struct Attempt {
     pub limits: Arc<Limits>,
     pub connections: Connections,
     pub script: Option<Script>,
-}
-
-/// What an interpreter is handed.
-#[derive(Clone, Debug)]
-pub struct Script {
-    /// The name of the module to run.
-    pub entry: Arc<str>,
-    /// Sources by name.
-    pub modules: Arc<HashMap<String, Arc<str>>>,
 }

@@ -8,10 +8,11 @@ use wasmtime::component::{HasSelf, Linker, ResourceTable};
 use wasmtime::{Engine, Result, Store};
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
-use crate::attempt::{Attempt, Script};
+use crate::attempt::Attempt;
 use crate::bindings::Core;
 use crate::folders::{self, Folders};
 use crate::http::{self, Http};
+use crate::interpreter::{self, Script};
 use crate::mail;
 use crate::memory::Memory;
 use crate::output::{Channel, Output};
@@ -23,7 +24,6 @@ pub struct Host {
     pub context: Arc<dyn TaskContext>,
     pub limits: Arc<Limits>,
     pub connections: Connections,
-    #[allow(dead_code)]
     pub script: Option<Script>,
     pub table: ResourceTable,
     pub memory: Memory,
@@ -44,6 +44,7 @@ pub fn linker(engine: &Engine) -> Result<Linker<Host>> {
     http::link(&mut linker)?;
     mail::link(&mut linker)?;
     Core::add_to_linker::<_, HasSelf<_>>(&mut linker, |host| host)?;
+    interpreter::link(&mut linker)?;
     Ok(linker)
 }
 
