@@ -1,6 +1,6 @@
 //! Compiled code on disk. It is native code, so only this user's files count, and only with a valid checksum.
 //!
-//! A file appears whole, by a rename, and is read into memory rather than mapped. Whatever goes wrong here costs
+//! A file appears whole, by a rename, and is copied into memory rather than mapped. Whatever goes wrong here costs
 //! a compilation and nothing else.
 
 use std::fs::{self, File};
@@ -10,10 +10,13 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use crate::code::Code;
+use crate::compiled::Compiled;
 use crate::os;
 
 /// A file's time says when it was last used, to within this.
 const USE_PRECISION: Duration = Duration::from_secs(3600);
+/// Small enough to stay in the processor's cache from the read to the copy.
+const PIECE: usize = 64 << 10;
 
 pub struct Cache {
     folder: PathBuf,
@@ -22,15 +25,6 @@ pub struct Cache {
 }
 
 pub struct Key(blake3::Hash);
-
-/// Output of the compiler, unchanged.
-pub struct Compiled(Vec<u8>);
-
-impl Compiled {
-    pub fn bytes(&self) -> &[u8] {
-        &self.0
-    }
-}
 
 impl Cache {
     pub fn new(root: PathBuf, capacity: u64, engine_settings: impl Hash) -> Self {
@@ -51,7 +45,7 @@ impl Cache {
         if let Err(error) = self.write(key, &compiled).and_then(|()| self.trim()) {
             tracing::warn!("cannot keep compiled code in {}: {error}", self.folder.display());
         }
-        Compiled(compiled)
+        Compiled::Bytes(compiled)
     }
 
     fn path(&self, key: &Key) -> PathBuf {
@@ -64,24 +58,28 @@ impl Cache {
         if !os::is_private(&metadata) || metadata.len() > self.capacity {
             return Err(io::Error::other("the file is too large, or others can write it"));
         }
-        let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes)?;
-        let stored = bytes.split_off(bytes.len().saturating_sub(blake3::OUT_LEN));
-        if checksum(key, &bytes) != stored[..] {
+        let (mut compiled, mut checksum, mut stored) = (Compiled::empty(), checksum(key), [0; blake3::OUT_LEN]);
+        file.read_exact(&mut stored)?;
+        let mut piece = vec![0; PIECE];
+        while let length @ 1.. = file.read(&mut piece)? {
+            checksum.update(&piece[..length]);
+            compiled.append(&piece[..length])?;
+        }
+        if checksum.finalize() != stored {
             return Err(io::Error::other("the file is damaged"));
         }
         if metadata.modified()?.elapsed().is_ok_and(|age| age > USE_PRECISION) {
             // A read-only cache is still of use.
             file.set_modified(SystemTime::now()).ok();
         }
-        Ok(Compiled(bytes))
+        Ok(compiled)
     }
 
     fn write(&self, key: &Key, compiled: &[u8]) -> io::Result<()> {
         os::create_private_folder(&self.folder)?;
         let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
+        file.write_all(checksum(key).update(compiled).finalize().as_bytes())?;
         file.write_all(compiled)?;
-        file.write_all(checksum(key, compiled).as_bytes())?;
         file.persist(self.path(key))?;
         Ok(())
     }
@@ -108,6 +106,6 @@ impl Cache {
 }
 
 /// Keyed, so that a valid file under another's name is not valid.
-fn checksum(key: &Key, compiled: &[u8]) -> blake3::Hash {
-    blake3::keyed_hash(key.0.as_bytes(), compiled)
+fn checksum(key: &Key) -> blake3::Hasher {
+    blake3::Hasher::new_keyed(key.0.as_bytes())
 }

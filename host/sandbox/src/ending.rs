@@ -5,7 +5,7 @@ use std::fmt::Display;
 use stepwell_model::units::Size;
 use stepwell_model::{Completion, Failure, Reason, TaskResult};
 use wasmtime::component::ResourceTableError;
-use wasmtime::{Error, Trap, WasmBacktrace};
+use wasmtime::{Error, FrameInfo, Trap, WasmBacktrace};
 use wasmtime_wasi::I32Exit;
 
 use crate::engines::WASM_STACK;
@@ -79,28 +79,23 @@ fn exited(code: i32, last_warning: Option<&str>) -> Completion {
 }
 
 fn crash(error: &Error) -> String {
-    let cause = error.root_cause().to_string();
+    let frames = error.downcast_ref::<WasmBacktrace>().map_or(&[][..], WasmBacktrace::frames);
     let mut message = match error.downcast_ref::<Trap>() {
         Some(Trap::StackOverflow) => {
             format!("stack overflow: the task's calls nest deeper than its {} stack allows", Size(WASM_STACK as u64))
         }
-        Some(Trap::MemoryOutOfBounds) if fell_off_its_stack(error) => {
-            "stack overflow: the task's calls nest deeper than the stack that it was linked with allows".to_owned()
+        // Compiled code keeps a second stack in linear memory, and overflowing that one is an ordinary fault.
+        Some(Trap::MemoryOutOfBounds) if is_recursion(frames) => {
+            "probably a stack overflow: the task left its memory's bounds, deep in recursion".to_owned()
         }
-        _ => format!("the task crashed: {}", cause.trim_start_matches("wasm trap: ")),
+        _ => format!("the task crashed: {}", error.root_cause().to_string().trim_start_matches("wasm trap: ")),
     };
-    let frames = error.downcast_ref::<WasmBacktrace>().map_or(&[][..], WasmBacktrace::frames);
-    if let Some(name) = frames.first().and_then(|frame| frame.func_name()) {
+    if let Some(name) = frames.first().and_then(FrameInfo::func_name) {
         message += &format!(", in `{:#}`", rustc_demangle::demangle(name));
     }
     message
 }
 
-/// Rust keeps a second stack at the start of linear memory. It grows down, so an overflow wraps around to 4 GiB.
-fn fell_off_its_stack(error: &Error) -> bool {
-    error.chain().any(|cause| {
-        let text = cause.to_string();
-        let address = text.strip_prefix("memory fault at wasm address 0x").and_then(|rest| rest.split(' ').next());
-        address.and_then(|digits| u64::from_str_radix(digits, 16).ok()).is_some_and(|at| at.abs_diff(1 << 32) < 8 << 20)
-    })
+fn is_recursion(frames: &[FrameInfo]) -> bool {
+    frames.iter().any(|frame| frames.iter().filter(|other| other.func_index() == frame.func_index()).count() > 3)
 }

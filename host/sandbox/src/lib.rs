@@ -7,6 +7,7 @@ mod attempt;
 mod bindings;
 mod cache;
 mod code;
+mod compiled;
 mod compiler;
 mod compiler_child;
 mod connections;

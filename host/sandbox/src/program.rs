@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
+use wasmtime::Result;
 use wasmtime::component::Component;
-use wasmtime::{Engine, Result};
 
-use crate::cache::Compiled;
+use crate::compiled::Compiled;
 use crate::engines::Runtime;
 use crate::entry::Entry;
 use crate::load_error::LoadError;
@@ -23,9 +23,9 @@ struct Linked {
 }
 
 impl Program {
-    pub(crate) fn new(runtime: &Runtime, compiled: &Compiled) -> Result<Self, LoadError> {
-        let component = deserialize(&runtime.engine, compiled.bytes())
-            .map_err(|error| LoadError::TooLarge(error.root_cause().to_string()))?;
+    pub(crate) fn new(runtime: &Runtime, compiled: Compiled) -> Result<Self, LoadError> {
+        let component =
+            compiled.load(&runtime.engine).map_err(|error| LoadError::TooLarge(error.root_cause().to_string()))?;
         let (entry, places) = (Entry::link(runtime, &component)?, Places::needed_by(&component));
         Ok(Self(Arc::new(Linked { component, places, entry, overflow_entry: OnceLock::new() })))
     }
@@ -43,14 +43,8 @@ impl Program {
         if let Some(entry) = self.0.overflow_entry.get() {
             return Ok(entry);
         }
-        let entry = Entry::link(overflow, &deserialize(&overflow.engine, &self.0.component.serialize()?)?)?;
+        let copy = Compiled::Bytes(self.0.component.serialize()?).load(&overflow.engine)?;
+        let entry = Entry::link(overflow, &copy)?;
         Ok(self.0.overflow_entry.get_or_init(|| entry))
     }
-}
-
-#[allow(unsafe_code)]
-fn deserialize(engine: &Engine, compiled: &[u8]) -> Result<Component> {
-    // SAFETY: the bytes are wasmtime's own output: from the compiler, from a component, or from a private cache
-    // file whose checksum held. They are copied, so nothing changes them afterwards.
-    unsafe { Component::deserialize(engine, compiled) }
 }

@@ -10,7 +10,6 @@ use crate::attempt::Attempt;
 use crate::cache::Cache;
 use crate::code::Code;
 use crate::compiler::Compiler;
-use crate::ending;
 use crate::engines::{Layout, Runtime};
 use crate::entry::Entry;
 use crate::host::Host;
@@ -18,6 +17,7 @@ use crate::load_error::LoadError;
 use crate::pace::Pace;
 use crate::pool::{Pool, Reservation};
 use crate::program::Program;
+use crate::{ending, os};
 
 pub struct Sandbox {
     layout: Layout,
@@ -47,12 +47,13 @@ impl Sandbox {
 
     /// Compiles the code, unless the cache has it, and checks its imports and exports. None of it runs.
     pub async fn load(&self, code: Code) -> Result<Program, LoadError> {
+        os::prepare_process();
         let key = self.cache.key(&code);
         let compiled = match self.cache.get(&key) {
             Some(compiled) => compiled,
             None => self.cache.put(&key, self.compiler.compile(&code).await?),
         };
-        Program::new(&self.runtime, &compiled)
+        Program::new(&self.runtime, compiled)
     }
 
     /// Runs the program in a fresh instance. The future yields about every millisecond, whatever the guest does,
