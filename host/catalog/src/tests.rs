@@ -114,7 +114,7 @@ fn a_run_that_is_abandoned_is_interrupted() {
 fn only_a_success_changes_persisted_variables() {
     let (_home, catalog) = open();
     for (status, value) in [(Status::Success, "1"), (Status::Success, "2"), (Status::Failure, "3")] {
-        begin(&catalog).finish(status, &[("mark".into(), value.into())]).unwrap();
+        begin(&catalog).finish(status, &[("/p.yaml".into(), "mark".into(), value.into())]).unwrap();
     }
     catalog.prune(Prune::default()).unwrap();
     assert_eq!(catalog.persisted_variables("/p.yaml").unwrap(), [("mark".into(), "2".into())]);

@@ -22,7 +22,6 @@ pub struct RunWriter(Arc<Recording>);
 struct Recording {
     catalog: Catalog,
     id: u64,
-    package_key: String,
     log_level: LogLevel,
     stop_handler: OnceLock<StopHandler>,
     /// Held while a request to stop is answered, so that a run which obeys does not end before the answer is written.
@@ -71,7 +70,6 @@ impl Catalog {
         let recording = Arc::new(Recording {
             catalog: self.clone(),
             id,
-            package_key: run.package_key,
             log_level: run.log_level,
             stop_handler: OnceLock::new(),
             answering: Mutex::new(()),
@@ -119,10 +117,10 @@ impl RunWriter {
         state.failure.clone().map_or(Ok(()), Err)
     }
 
-    /// Ends the record and syncs it. `persisted` holds names with JSON, and is stored only on success.
+    /// Ends the record and syncs it. `persisted` holds a package's key, a name and JSON; it is stored only on success.
     /// A run whose history could not be written is recorded as a failure.
-    pub fn finish(&self, status: Status, persisted: &[(String, String)]) -> Result<()> {
-        let Recording { catalog, id, package_key, answering, state, .. } = &*self.0;
+    pub fn finish(&self, status: Status, persisted: &[(String, String, String)]) -> Result<()> {
+        let Recording { catalog, id, answering, state, .. } = &*self.0;
         let _answered = answering.lock();
         let state = &mut *state.lock();
         let _alive = state.alive.take();
@@ -141,7 +139,7 @@ impl RunWriter {
                     state.warnings
                 ],
             )?;
-            for (name, value) in persisted.iter().filter(|_| status == Status::Success) {
+            for (package_key, name, value) in persisted.iter().filter(|_| status == Status::Success) {
                 connection.execute(
                     "INSERT INTO persisted_variable (package_key, name, value) VALUES (?1, ?2, ?3)
                      ON CONFLICT (package_key, name) DO UPDATE SET value = excluded.value",

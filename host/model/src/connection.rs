@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::plan::Connection;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ConnectionKind {
     Folder,
@@ -32,4 +34,24 @@ pub struct ConnectionRequest {
     pub write: bool,
     /// The absolute folder at which a relative path starts.
     pub base: PathBuf,
+}
+
+impl ConnectionRequest {
+    /// The same for two requests that spell one address from different folders.
+    pub fn target(&self) -> String {
+        match self.address.strip_prefix("sqlite:") {
+            Some(path) => format!("sqlite:{}", crate::resolve(&self.base, path).display()),
+            None => self.address.clone(),
+        }
+    }
+
+    /// As a child package gets it in place of its own connection.
+    pub fn standing_in_for(self, replaced: &Connection) -> Self {
+        Self { name: replaced.name.clone(), write: self.write && replaced.write, ..self }
+    }
+}
+
+/// The connection in which a `/connection/...` path lies.
+pub fn connection_of(path: &str) -> Option<&str> {
+    path.strip_prefix('/')?.split('/').next().filter(|name| !name.is_empty())
 }

@@ -56,6 +56,20 @@ impl Diagnostic {
         self
     }
 
+    /// Names the place without showing the line, for a file that may hold secrets.
+    pub fn without_excerpt(mut self) -> Self {
+        if let Some(Excerpt { file, number, .. }) = self.0.excerpt.take() {
+            self.0.message = format!("{file}:{number}: {}", self.0.message);
+        }
+        self
+    }
+
+    /// Another message at the same place.
+    pub fn saying(mut self, message: impl Into<String>) -> Self {
+        self.0.message = message.into();
+        self
+    }
+
     pub fn into_warning(mut self) -> Self {
         self.0.warning = true;
         self

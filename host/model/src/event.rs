@@ -103,6 +103,23 @@ pub struct End {
     pub variables: Option<IndexMap<String, Box<RawValue>>>,
 }
 
+impl End {
+    pub fn without_start(parent: u64, result: StepResult) -> Self {
+        Self {
+            parent,
+            result,
+            errors: 0,
+            attempts: 0,
+            duration_ms: 0.0,
+            fuel: None,
+            memory_bytes: None,
+            reason: None,
+            kept: false,
+            variables: None,
+        }
+    }
+}
+
 /// A tagged enum buffers its content, which `RawValue` cannot be read from.
 fn read_variables<'de, D: serde::Deserializer<'de>>(
     input: D,

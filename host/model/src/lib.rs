@@ -1,20 +1,36 @@
 //! Packages, plans and events: parsed and checked, never run.
 
+mod backoff;
+mod check;
 mod connection;
 mod diagnostic;
+mod document;
 mod event;
+mod inputs;
+pub mod journal;
 mod limits;
+mod mermaid;
+mod needs;
+pub mod plan;
 mod result;
 mod secrets;
 mod source;
 mod task;
+mod tree;
 pub mod units;
 
-pub use connection::{ConnectionKind, ConnectionRequest};
+pub use backoff::Backoff;
+pub use check::load;
+pub use connection::{ConnectionKind, ConnectionRequest, connection_of};
 pub use diagnostic::{Diagnostic, suggest};
+pub use document::schema;
 pub use event::{End, Event, EventKind, Progress, Remark, Start};
+pub use inputs::Inputs;
 pub use limits::{Limits, RunLimits};
+pub use mermaid::mermaid;
+pub use needs::{Need, Needs};
 pub use result::{Reason, StepResult};
 pub use secrets::{MASK, Secrets};
 pub use source::{Source, Span, Spanned};
 pub use task::{BoxFuture, Completion, Failure, Fault, Message, TaskContext, TaskResult, Usage};
+pub use tree::{CodeTree, resolve};

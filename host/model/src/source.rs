@@ -1,7 +1,10 @@
 //! A YAML file, and reading it into typed values that remember their place.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::ops::{Deref, Range};
+use std::rc::Rc;
+use std::sync::OnceLock;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::{Deserialize, DeserializeOwned, Deserializer};
@@ -13,6 +16,7 @@ use crate::{Diagnostic, Limits, suggest};
 pub struct Source {
     name: String,
     text: String,
+    line_breaks: OnceLock<Vec<usize>>,
 }
 
 /// Bytes of a [`Source`].
@@ -31,7 +35,7 @@ pub struct Spanned<T> {
 impl Source {
     /// `name` is the file as messages should call it.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { name: name.into(), text: text.into() }
+        Self { name: name.into(), text: text.into(), line_breaks: OnceLock::new() }
     }
 
     /// Takes UTF-8, or UTF-16 with a byte order mark.
@@ -54,11 +58,19 @@ impl Source {
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Diagnostic> {
-        self.parse_within(&Limits::default())
+        let limits = Limits::default();
+        Ok(self.parse_within(limits.package.bytes(), limits.nesting)?.0)
     }
 
-    pub fn parse_within<T: DeserializeOwned>(&self, limits: &Limits) -> Result<T, Diagnostic> {
-        serde_saphyr::from_str_with_options(&self.text, options(limits)).map_err(|error| self.explain(&error))
+    /// Also gives the bytes that the file would take with its aliases expanded, which may be `room` at most.
+    pub fn parse_within<T: DeserializeOwned>(&self, room: usize, nesting: usize) -> Result<(T, usize), Diagnostic> {
+        let expanded = Rc::new(Cell::new(0));
+        let report = expanded.clone();
+        let options = options(room, nesting)
+            .with_budget_report(move |spent| report.set(spent.total_scalar_bytes.max(spent.nodes * NODE_BYTES)));
+        let document =
+            serde_saphyr::from_str_with_options(&self.text, options).map_err(|error| self.explain(&error))?;
+        Ok((document, expanded.get()))
     }
 
     pub fn error(&self, place: impl Into<Span>, message: impl Into<String>) -> Diagnostic {
@@ -68,6 +80,12 @@ impl Source {
     /// The text as it stands in the file.
     pub fn raw(&self, span: Span) -> &str {
         self.text.get(span.range()).unwrap_or_default()
+    }
+
+    /// The line on which a span starts, from 1.
+    pub fn line(&self, span: Span) -> usize {
+        let breaks = self.line_breaks.get_or_init(|| self.text.match_indices('\n').map(|(at, _)| at).collect());
+        breaks.partition_point(|at| *at < span.range().start) + 1
     }
 
     /// Where a part of a scalar's value stands in the file, which has quotes, escapes and indentation besides.
@@ -117,6 +135,9 @@ impl Source {
                 "expected one value".into(),
                 Some("put text that has `: `, or starts with `{` or `[`, in quotes".into()),
             ),
+            Error::UnsupportedTag { tag, .. } => {
+                (format!("YAML reads `{tag}` as a tag"), Some("put text that starts with `!` in single quotes".into()))
+            }
             Error::NullIntoString { .. } => ("expected text, but the value is empty".into(), None),
             Error::InvalidBooleanStrict { .. } => ("expected `true` or `false`".into(), None),
             Error::MultipleDocuments { .. } => ("the file holds more than one YAML document".into(), None),
@@ -144,22 +165,26 @@ fn syntax_hint(rest: &str) -> Option<String> {
     Some(hint.into())
 }
 
-fn options(limits: &Limits) -> Options {
-    // A node takes about eight bytes to write, so aliases can make no more than a file at the cap could hold.
-    let nodes = limits.package.bytes() / 8;
+/// About what it takes to write a key or a value.
+const NODE_BYTES: usize = 8;
+
+fn options(room: usize, nesting: usize) -> Options {
+    let nodes = room / NODE_BYTES;
     let mut budget = serde_saphyr::Budget::default();
     budget.max_nodes = nodes;
     budget.max_events = nodes * 2;
     budget.max_aliases = nodes;
     budget.max_merge_keys = nodes;
-    budget.max_total_scalar_bytes = limits.package.bytes();
-    budget.max_depth = limits.nesting.saturating_mul(3).saturating_add(8);
+    budget.max_total_scalar_bytes = room;
+    budget.max_depth = nesting.saturating_mul(3).saturating_add(8);
     budget.enforce_alias_anchor_ratio = false;
     let mut options = Options::default();
     options.budget = Some(budget);
     options.alias_limits.max_total_replayed_events = nodes;
     options.strict_booleans = true;
     options.allow_numeric_underscores = false;
+    // `if: !@skip` would otherwise read as a tag on an empty value.
+    options.reject_unsupported_tags = true;
     options.with_snippet = false;
     options
 }

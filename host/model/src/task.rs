@@ -28,6 +28,14 @@ pub trait TaskContext: Send + Sync {
     fn secrets(&self) -> &Secrets;
 
     fn usage(&self) -> &Usage;
+
+    /// Lets another task have this one's place under `max_concurrent`, while it waits for a transaction.
+    fn release_slot(&self) {}
+
+    /// Ends what [`TaskContext::release_slot`] began.
+    fn regain_slot(&self) -> BoxFuture<'_, ()> {
+        Box::pin(async {})
+    }
 }
 
 /// An event as a task fires it, before masking.

@@ -1,1 +1,51 @@
-//! A request in, a recorded run out.
+//! A request in, a recorded run out: the one entry for every way of starting a package.
+
+mod check;
+mod folder_tree;
+mod prepare;
+mod record;
+mod request;
+mod resume;
+mod running;
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use stepwell_catalog::Catalog;
+use stepwell_model::{Diagnostic, Limits};
+use stepwell_sandbox::Sandbox;
+
+pub use check::Report;
+pub use prepare::Prepared;
+pub use request::{Rejection, Request};
+pub use running::{Finished, Running, Stopper};
+
+/// Opens the catalog and the sandbox when they are first needed, and shares them between runs.
+pub struct Runner {
+    home: PathBuf,
+    cache: PathBuf,
+    catalog: OnceLock<Catalog>,
+    sandbox: OnceLock<Arc<Sandbox>>,
+}
+
+impl Runner {
+    /// Both folders are absolute, and need not exist yet.
+    pub fn open(home: PathBuf, cache: PathBuf) -> Self {
+        Self { home, cache, catalog: OnceLock::new(), sandbox: OnceLock::new() }
+    }
+
+    pub fn catalog(&self) -> stepwell_catalog::Result<&Catalog> {
+        match self.catalog.get() {
+            Some(catalog) => Ok(catalog),
+            None => Catalog::open(&self.home).map(|catalog| self.catalog.get_or_init(|| catalog)),
+        }
+    }
+
+    fn sandbox(&self, limits: &Limits) -> Result<Arc<Sandbox>, Diagnostic> {
+        if let Some(sandbox) = self.sandbox.get() {
+            return Ok(sandbox.clone());
+        }
+        let sandbox = Sandbox::new(&self.cache, limits).map_err(|error| Diagnostic::new(error.to_string()))?;
+        Ok(self.sandbox.get_or_init(|| Arc::new(sandbox)).clone())
+    }
+}

@@ -1,0 +1,90 @@
+//! Which kind a step is, and whether its keys suit that kind.
+
+use super::{Checked, Checker};
+use crate::document::{Many, Settings, StepEntry, Written};
+use crate::{Span, Spanned};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Script,
+    Set,
+    Sql,
+    File,
+    Mail,
+    Package,
+    Steps,
+}
+
+use Kind::{File, Mail, Package, Script, Set, Sql, Steps};
+
+const TASKS: &[Kind] = &[Script, Set, Sql, File, Mail];
+const CONTAINERS: &[Kind] = &[Package, Steps];
+
+fn boxed<T>(value: &Option<Box<Spanned<T>>>) -> Option<Span> {
+    value.as_ref().map(|value| value.span)
+}
+
+fn written<T>(value: &Option<Written<T>>) -> Option<Span> {
+    value.as_ref().map(|value| value.node.span)
+}
+
+impl Checker<'_, '_> {
+    pub(super) fn kind(&self, entry: &StepEntry, settings: &Settings) -> Checked<Kind> {
+        let many =
+            |list: &Option<Many<_>>| list.as_ref().map(|list| list.0.first().map_or(entry.name.span, |x| x.span));
+        let kinds = [
+            ("script", Script, boxed(&entry.script)),
+            ("js", Script, boxed(&entry.js)),
+            ("python", Script, boxed(&entry.python)),
+            ("set", Set, many(&entry.set)),
+            ("sql", Sql, written(&entry.sql)),
+            ("file", File, boxed(&entry.file)),
+            ("mail", Mail, boxed(&entry.mail)),
+            ("package", Package, boxed(&entry.package)),
+            ("steps", Steps, settings.steps.as_ref().map(|_| entry.name.span)),
+        ];
+        let mut given = kinds.iter().filter_map(|(key, kind, span)| Some((*key, *kind, (*span)?)));
+        let Some((key, kind, span)) = given.next() else {
+            let keys: Vec<String> = kinds.iter().map(|(key, ..)| format!("`{key}`")).collect();
+            let error = self.error(&entry.name, format!("the step `{}` has nothing to do", entry.name.value));
+            return Err(error.hint(format!("give it one of {}", keys.join(", "))));
+        };
+        if let Some((other, ..)) = given.next() {
+            return Err(self
+                .error(span, format!("a step cannot have both `{key}` and `{other}`"))
+                .hint("make it two steps"));
+        }
+
+        let suited: [(&str, Option<Span>, &[Kind]); 21] = [
+            ("args", boxed(&entry.args), &[Script]),
+            ("env", boxed(&entry.env), &[Script]),
+            ("read", many(&entry.read), &[Script]),
+            ("write", many(&entry.write), &[Script]),
+            ("uses", many(&entry.uses), &[Script, File, Mail, Steps]),
+            ("fuel", written(&entry.fuel), &[Script]),
+            ("memory", written(&entry.memory), &[Script]),
+            ("grace", written(&entry.grace), &[Script]),
+            ("value_into", boxed(&entry.value_into), TASKS),
+            ("connection", boxed(&entry.connection), &[Sql, Mail]),
+            ("params", boxed(&entry.params), &[Sql]),
+            ("into", boxed(&entry.into), &[Sql, Package]),
+            ("with", boxed(&entry.with), &[Package]),
+            ("connections", boxed(&entry.connections), &[Package]),
+            ("for", boxed(&entry.r#for), &[Steps]),
+            ("foreach", boxed(&entry.foreach), &[Steps]),
+            ("parallel", boxed(&settings.parallel), &[Steps]),
+            ("max_concurrent", written(&settings.max_concurrent), CONTAINERS),
+            ("on_max_errors", written(&settings.on_max_errors), CONTAINERS),
+            ("absorb_stops", written(&settings.absorb_stops), CONTAINERS),
+            ("transaction", boxed(&settings.transaction), CONTAINERS),
+        ];
+        for (setting, span, kinds) in suited {
+            if let Some(span) = span.filter(|_| !kinds.contains(&kind)) {
+                let hint = (kinds.contains(&Steps) && TASKS.contains(&kind))
+                    .then(|| format!("put `{setting}` on a step that holds this one under `steps`"));
+                return Err(self.error(span, format!("`{setting}` does not apply to a `{key}` step")).maybe_hint(hint));
+            }
+        }
+        Ok(kind)
+    }
+}

@@ -1,0 +1,28 @@
+//! Package and project files as they are written. The comments on their fields become the JSON Schema's
+//! descriptions, which editors show.
+
+mod declarations;
+mod forms;
+mod node;
+mod settings;
+mod step;
+
+pub use declarations::{ConnectionEntry, ParameterEntry, ParameterLong, VariableEntry, VariableLong};
+pub use forms::{Extensible, Form, Many};
+pub use node::{Formula, Node, Written};
+pub use settings::{ControlEntry, PackageFile, ProjectFile, RetryEntry, Settings, StepEntry};
+pub use step::{AfterEntry, ChildChoice, FileEntry, ForEntry, ForeachEntry, MailEntry};
+
+use crate::Spanned;
+
+pub type Name = Spanned<String>;
+pub type Names<T> = indexmap::IndexMap<Name, T>;
+
+/// The JSON Schema of a package file.
+pub fn schema() -> serde_json::Value {
+    let generator = schemars::generate::SchemaSettings::draft07().into_generator();
+    let mut schema = generator.into_root_schema_for::<PackageFile>();
+    schema.insert("title".into(), "Stepwell package".into());
+    schema.insert("patternProperties".into(), serde_json::json!({"^x-": true}));
+    schema.to_value()
+}

@@ -1,0 +1,134 @@
+//! Packages, and the code and connections that they name.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{Setting, Step, Variable};
+use crate::{ConnectionKind, ConnectionRequest, Diagnostic, Source, Span};
+
+/// The package that was started, with all that it needs.
+#[derive(Debug)]
+pub struct Plan {
+    pub project: Project,
+    pub package: Arc<Package>,
+    /// Every script of every package, by [`CodeId`].
+    pub code: Vec<Code>,
+    /// The project file and each package file.
+    pub sources: Vec<(PathBuf, Arc<Source>)>,
+    /// The variables with `persist`, of every package.
+    pub persistent: Vec<Arc<Variable>>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+#[derive(Debug, Default)]
+pub struct Project {
+    pub parameters: Vec<Arc<Variable>>,
+    pub connections: Vec<Arc<Connection>>,
+}
+
+#[derive(Debug)]
+pub struct Package {
+    pub file: PathBuf,
+    pub id: Option<String>,
+    pub version: [i32; 3],
+    pub parameters: Vec<Arc<Variable>>,
+    /// Its own, then those of the project that it does not hide, by [`ConnectionId`].
+    pub connections: Vec<Arc<Connection>>,
+    /// The package as a container, under the package's name.
+    pub step: Arc<Step>,
+    /// How deep its steps nest, child packages included.
+    pub height: usize,
+}
+
+impl Package {
+    pub fn connection(&self, id: ConnectionId) -> &Arc<Connection> {
+        &self.connections[id.0]
+    }
+
+    pub fn connection_named(&self, name: &str) -> Option<ConnectionId> {
+        self.connections.iter().position(|connection| connection.name == name).map(ConnectionId)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ConnectionId(pub usize);
+
+#[derive(Debug)]
+pub struct Connection {
+    pub name: String,
+    pub description: Option<String>,
+    pub kind: ConnectionKind,
+    pub address: Setting<String>,
+    pub write: bool,
+    /// The folder of the file that declares it.
+    pub base: PathBuf,
+    pub of_project: bool,
+    pub place: Place,
+}
+
+impl Connection {
+    pub fn request(&self, address: String) -> ConnectionRequest {
+        ConnectionRequest {
+            name: self.name.clone(),
+            kind: self.kind,
+            address,
+            write: self.write,
+            base: self.base.clone(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CodeId(pub usize);
+
+#[derive(Debug)]
+pub struct Code {
+    pub language: Language,
+    pub origin: CodeOrigin,
+    /// The folder beneath which its modules are looked for.
+    pub folder: Arc<PathBuf>,
+    /// Where the package names or holds it.
+    pub place: Place,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Language {
+    WebAssembly,
+    JavaScript,
+    Python,
+}
+
+#[derive(Debug)]
+pub enum CodeOrigin {
+    File(PathBuf),
+    /// `first_line`, from 1, is where the text starts in the package file.
+    Inline {
+        text: String,
+        first_line: usize,
+    },
+}
+
+/// Where something is written, for messages made after loading.
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub source: Arc<Source>,
+    pub span: Span,
+}
+
+impl Place {
+    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
+        self.source.error(self.span, message)
+    }
+
+    /// Points at a part of `text`, which is the value of the scalar that stands here.
+    pub fn error_within(&self, text: &str, part: std::ops::Range<usize>, message: impl Into<String>) -> Diagnostic {
+        self.source
+            .error(self.source.locate(&crate::Spanned { value: text.to_owned(), span: self.span }, part), message)
+    }
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}", self.source.name(), self.source.line(self.span))
+    }
+}

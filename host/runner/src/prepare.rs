@@ -1,0 +1,133 @@
+//! All that is read and checked before a run's first step.
+
+use std::sync::Arc;
+
+use stepwell_access::{Access, GrantError, Refusal, check_address};
+use stepwell_catalog::{Catalog, LogLevel};
+use stepwell_engine::Resume;
+use stepwell_model::plan::Plan;
+use stepwell_model::{Diagnostic, Inputs, Limits, Needs, Source};
+use stepwell_tasks::Library;
+
+use crate::folder_tree::FolderTree;
+use crate::resume::Saved;
+use crate::{Rejection, Request, Runner};
+
+/// A run that is ready to start.
+pub struct Prepared {
+    pub plan: Arc<Plan>,
+    /// For the user to see first, such as the code that changed since the run that this one resumes.
+    pub notes: Vec<String>,
+    pub(crate) inputs: Inputs,
+    pub(crate) access: Arc<Access>,
+    pub(crate) limits: Arc<Limits>,
+    pub(crate) library: Arc<Library>,
+    pub(crate) catalog: Catalog,
+    pub(crate) log_level: LogLevel,
+    pub(crate) saved: Saved,
+    pub(crate) resumed: Option<(u64, Resume)>,
+}
+
+/// A package with the request's values, before grants and code are looked at.
+pub(crate) struct Loaded {
+    pub tree: FolderTree,
+    pub plan: Plan,
+    pub inputs: Inputs,
+    pub access: Access,
+    pub limits: Arc<Limits>,
+}
+
+impl Runner {
+    pub async fn prepare(&self, request: Request) -> Result<Prepared, Rejection> {
+        let mut loaded = self.load(&request)?;
+        loaded.inputs.check_complete(&loaded.plan)?;
+        if !loaded.plan.persistent.is_empty() {
+            loaded.inputs.persisted = crate::record::persisted(self.catalog()?, &loaded.plan)?;
+        }
+        self.make_ready(loaded, request.log_level).await
+    }
+
+    /// Reads a package and its children, but not their code.
+    pub fn plan(&self, request: &Request) -> Result<Plan, Rejection> {
+        Ok(self.load(request)?.plan)
+    }
+
+    pub(crate) fn load(&self, request: &Request) -> Result<Loaded, Rejection> {
+        let tree = FolderTree::open(&request.package, request.root.as_deref())?;
+        let protected = [self.home.clone(), self.cache.clone()];
+        let access = Access::new(request.grants.clone(), protected.into()).map_err(|error| match error {
+            GrantError::Net(_) => Rejection::Usage(Diagnostic::new(error.to_string())),
+            _ => Diagnostic::new(error.to_string()).into(),
+        })?;
+        let limits = access.proxy(None).map_err(|refusal| Diagnostic::new(refusal.to_string()))?.limits().clone();
+        let plan = stepwell_model::load(&tree, &tree.package, &limits)?;
+        let inputs = inputs(&plan, request).map_err(Rejection::Usage)?;
+        Ok(Loaded { tree, plan, inputs, access, limits })
+    }
+
+    pub(crate) async fn make_ready(&self, loaded: Loaded, log_level: LogLevel) -> Result<Prepared, Rejection> {
+        check_grants(&loaded.plan.needs(&loaded.inputs), Some(&loaded.access))?;
+        let library = self.library(&loaded).await?;
+        let saved = Saved::new(&loaded, library.pins());
+        let Loaded { plan, inputs, access, limits, .. } = loaded;
+        Ok(Prepared {
+            plan: Arc::new(plan),
+            notes: Vec::new(),
+            inputs,
+            access: Arc::new(access),
+            limits,
+            library: Arc::new(library),
+            catalog: self.catalog()?.clone(),
+            log_level,
+            saved,
+            resumed: None,
+        })
+    }
+
+    pub(crate) async fn library(&self, Loaded { plan, tree, limits, .. }: &Loaded) -> Result<Library, Diagnostic> {
+        Library::load(plan, tree, limits, || self.sandbox(limits)).await
+    }
+}
+
+fn inputs(plan: &Plan, request: &Request) -> Result<Inputs, Diagnostic> {
+    let mut inputs = Inputs::default();
+    for file in &request.parameter_files {
+        let name = file.display().to_string();
+        let bytes = std::fs::read(file).map_err(|error| Diagnostic::new(format!("cannot read {name}: {error}")))?;
+        inputs.set_parameters(plan, &Source::from_bytes(name, &bytes).map_err(Diagnostic::without_excerpt)?)?;
+    }
+    for (name, text) in &request.parameters {
+        inputs.set_parameter(plan, name, text)?;
+    }
+    for (name, text) in &request.variables {
+        inputs.set_variable(plan, name, text)?;
+    }
+    for (name, address) in &request.connections {
+        let working = std::env::current_dir().map_err(|error| Diagnostic::new(format!("--connection: {error}")))?;
+        // An address is recorded with the run even if no step uses it, so one with a password must not get that far.
+        check_address(&inputs.set_address(plan, name, address, working)?)
+            .map_err(|refusal| explain(refusal, Diagnostic::new))?;
+    }
+    Ok(inputs)
+}
+
+fn explain(Refusal { cause, cure }: Refusal, at: impl FnOnce(String) -> Diagnostic) -> Diagnostic {
+    at(cause).maybe_hint(cure)
+}
+
+/// Gives every refusal at once. Without `access`, only addresses that no grant could permit are refused.
+pub(crate) fn check_grants(needs: &Needs, access: Option<&Access>) -> Result<(), Rejection> {
+    let mut refusals = Vec::new();
+    for (name, place) in &needs.proxies {
+        let refusal = access.and_then(|access| access.proxy(Some(name)).err());
+        refusals.extend(refusal.map(|refusal| explain(refusal, |cause| place.error(cause))));
+    }
+    for need in &needs.connections {
+        // The line of an address that is refused as such may hold a password.
+        let malformed = check_address(&need.request).err();
+        let malformed = malformed.map(|refusal| explain(refusal, |cause| need.place.error(cause).without_excerpt()));
+        let ungranted = || access?.proxy(need.run_as.as_deref()).ok()?.permit(&need.request).err();
+        refusals.extend(malformed.or_else(|| Some(explain(ungranted()?, |cause| need.place.error(cause)))));
+    }
+    if refusals.is_empty() { Ok(()) } else { Err(Rejection::Refused(refusals)) }
+}

@@ -1,0 +1,58 @@
+//! What to run, and why it may be turned down.
+
+use std::path::PathBuf;
+
+use stepwell_access::Grants;
+use stepwell_catalog::{CatalogError, LogLevel};
+use stepwell_model::Diagnostic;
+
+/// Relative paths start at the working directory.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    pub package: PathBuf,
+    /// Code may lie beneath it as well as beneath the package's folder, and `project.yaml` is looked for in it.
+    pub root: Option<PathBuf>,
+    /// Read in order, before `parameters`.
+    pub parameter_files: Vec<PathBuf>,
+    /// Names with values as text.
+    pub parameters: Vec<(String, String)>,
+    pub variables: Vec<(String, String)>,
+    /// Names with addresses.
+    pub connections: Vec<(String, String)>,
+    pub grants: Grants,
+    pub log_level: LogLevel,
+}
+
+/// No step has run, and no run is recorded.
+#[derive(Debug)]
+pub enum Rejection {
+    /// The package, or the run to resume.
+    NotFound(Diagnostic),
+    /// The package is invalid, is not granted what it needs, or lacks a required parameter.
+    Refused(Vec<Diagnostic>),
+    /// The request names what the package does not have, or gives a value that does not fit.
+    Usage(Diagnostic),
+    Catalog(CatalogError),
+}
+
+impl From<Diagnostic> for Rejection {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Refused(vec![diagnostic])
+    }
+}
+
+impl From<CatalogError> for Rejection {
+    fn from(error: CatalogError) -> Self {
+        Self::Catalog(error)
+    }
+}
+
+impl Rejection {
+    pub fn into_diagnostics(self) -> Vec<Diagnostic> {
+        match self {
+            Self::NotFound(diagnostic) | Self::Usage(diagnostic) => vec![diagnostic],
+            Self::Refused(diagnostics) => diagnostics,
+            Self::Catalog(error) => vec![Diagnostic::new(error.to_string())],
+        }
+    }
+}

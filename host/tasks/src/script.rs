@@ -1,0 +1,32 @@
+//! A script step: its settings become one run in the sandbox.
+
+use std::sync::Arc;
+
+use stepwell_engine::Attempt;
+use stepwell_model::plan::ScriptTask;
+use stepwell_model::{Failure, TaskResult};
+
+use crate::Host;
+
+impl Host {
+    pub(crate) async fn script(&self, task: &ScriptTask, attempt: &Arc<Attempt>) -> TaskResult {
+        let limits = attempt.limits();
+        let permitted = self.permit(attempt, task.uses.iter().copied()).await?;
+        let (sandbox, loaded) = self.library.get(task.code);
+        let env = task.env.iter().map(|(name, value)| Ok((name.clone(), attempt.evaluate(value)?)));
+        let fuel = attempt.evaluate_optional(&task.fuel)?.map(|count| count.0);
+        let memory = attempt.evaluate(&task.memory)?;
+        let given = stepwell_sandbox::Attempt {
+            context: attempt.clone(),
+            name: attempt.step().name.to_string(),
+            args: task.args.iter().map(|arg| attempt.evaluate(arg)).collect::<Result<_, _>>()?,
+            env: env.collect::<Result<_, Failure>>()?,
+            fuel: fuel.into_iter().chain(limits.fuel).min(),
+            memory: limits.memory.map_or(memory, |most| most.min(memory)).0,
+            limits: limits.clone(),
+            connections: permitted.connections,
+            script: loaded.script.clone(),
+        };
+        sandbox.run(&loaded.program, given).await
+    }
+}
