@@ -14,6 +14,7 @@ mod mail;
 mod net;
 mod permit;
 mod proxy;
+pub mod sql;
 mod target;
 #[cfg(all(test, unix))]
 mod tests;
