@@ -1,1 +1,35 @@
-fn main() {}
+//! The `stepwell` command: arguments in, terminal output out.
+
+mod arguments;
+mod commands;
+mod exit;
+mod folders;
+mod output;
+mod signals;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use tracing_subscriber::filter::LevelFilter;
+
+use commands::Command;
+use exit::Exit;
+
+fn main() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|word| word == stepwell_sandbox::COMPILE_COMMAND) {
+        stepwell_sandbox::compile_child_main();
+    }
+    let level = std::env::var("STEPWELL_TRACE").ok().and_then(|level| level.parse().ok()).unwrap_or(LevelFilter::WARN);
+    tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).log_internal_errors(false).init();
+    let exit = match Command::try_parse() {
+        Ok(command) => command.execute().unwrap_or_else(|problem| {
+            exit::report(&problem.diagnostics);
+            problem.exit
+        }),
+        Err(error) => {
+            let _ = error.print();
+            if error.use_stderr() { Exit::Usage } else { Exit::Success }
+        }
+    };
+    ExitCode::from(exit as u8)
+}

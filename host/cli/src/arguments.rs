@@ -1,0 +1,91 @@
+//! Options that several commands share.
+
+use std::path::PathBuf;
+
+use stepwell_access::{Grants, Proxy};
+use stepwell_model::Diagnostic;
+use stepwell_runner::Request;
+
+use crate::exit::{Exit, Problem};
+
+#[derive(clap::Args)]
+pub struct RequestOptions {
+    /// A parameter's value
+    #[arg(long, value_name = "NAME=VALUE")]
+    param: Vec<String>,
+    /// Parameters from a YAML or JSON file; use it for secrets
+    #[arg(long, value_name = "FILE")]
+    param_file: Vec<PathBuf>,
+    /// The first value of one of the package's own variables
+    #[arg(long, value_name = "VARIABLE=VALUE")]
+    set: Vec<String>,
+    /// Another address for a connection
+    #[arg(long, value_name = "NAME=ADDRESS")]
+    connection: Vec<String>,
+    /// The folder beneath which all code must lie [default: the package's]
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
+    #[command(flatten)]
+    grants: GrantOptions,
+}
+
+impl RequestOptions {
+    /// The request, but for its package and its log level.
+    pub fn load(self) -> Result<Request, Problem> {
+        Ok(Request {
+            root: self.root,
+            parameter_files: self.param_file,
+            parameters: pairs("--param", self.param)?,
+            variables: pairs("--set", self.set)?,
+            connections: pairs("--connection", self.connection)?,
+            grants: self.grants.load()?,
+            ..Request::default()
+        })
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Grants")]
+struct GrantOptions {
+    /// Let the package read this folder
+    #[arg(long, value_name = "DIR")]
+    allow_read: Vec<PathBuf>,
+    /// Let the package read and write this folder
+    #[arg(long, value_name = "DIR")]
+    allow_write: Vec<PathBuf>,
+    /// Let the package reach this server, or URLs with this prefix
+    #[arg(long, value_name = "HOST[:PORT]|URL")]
+    allow_net: Vec<String>,
+    /// Let HTTP go to names that resolve to loopback, private or link-local addresses
+    #[arg(long)]
+    allow_private: bool,
+    /// Grant every connection that the package lists; this trusts its author
+    #[arg(long)]
+    allow_all: bool,
+    /// Grants, credentials and limits from a file. The first is the run's; `run_as` may name the others
+    #[arg(long, value_name = "FILE")]
+    proxy: Vec<PathBuf>,
+}
+
+impl GrantOptions {
+    fn load(self) -> Result<Grants, Problem> {
+        let proxies = self.proxy.iter().map(Proxy::load).collect::<Result<_, _>>();
+        Ok(Grants {
+            proxies: proxies.map_err(|diagnostic| Problem::new(Exit::Rejected, diagnostic))?,
+            read: self.allow_read,
+            write: self.allow_write,
+            net: self.allow_net,
+            private: self.allow_private,
+            all: self.allow_all,
+        })
+    }
+}
+
+/// Splits each `NAME=VALUE`. This is not left to clap, whose error would repeat what may be a secret.
+pub fn pairs(flag: &str, words: Vec<String>) -> Result<Vec<(String, String)>, Problem> {
+    let split = |word: String| word.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned()));
+    let pairs: Option<_> = words.into_iter().map(split).collect();
+    pairs.ok_or_else(|| {
+        Problem::new(Exit::Usage, Diagnostic::new(format!("{flag} takes NAME=VALUE, and one has no `=`")))
+    })
+}

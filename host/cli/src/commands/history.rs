@@ -1,0 +1,84 @@
+//! What the commands on recorded runs share.
+
+use std::str::FromStr;
+use std::time::Duration;
+
+use stepwell_catalog::{Catalog, CatalogError, Cursor, Run, RunFilter, Status};
+use stepwell_model::{Diagnostic, Event};
+
+use crate::exit::Problem;
+use crate::folders;
+
+/// How often a running run's record is looked at again.
+pub const POLL: Duration = Duration::from_millis(40);
+
+pub fn catalog() -> Result<Catalog, Problem> {
+    Ok(Catalog::open(&folders::home()?)?)
+}
+
+#[derive(Clone, Copy)]
+pub enum RunName {
+    Id(u64),
+    Last,
+}
+
+impl FromStr for RunName {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<RunName, Self::Err> {
+        match text {
+            "last" => Ok(RunName::Last),
+            _ => text.parse().map(RunName::Id).map_err(|_| "expected a number from `stepwell runs`, or `last`"),
+        }
+    }
+}
+
+impl RunName {
+    pub fn find(self, catalog: &Catalog) -> Result<Run, Problem> {
+        match self {
+            RunName::Id(id) => catalog.run(id).map_err(|error| match error {
+                CatalogError::NoSuchRun(_) => {
+                    Diagnostic::new(error.to_string()).hint("`stepwell runs` lists them").into()
+                }
+                error => error.into(),
+            }),
+            RunName::Last => {
+                let newest = catalog.runs(&RunFilter { before: None, package: None, limit: 1 })?.pop();
+                newest.ok_or_else(|| Diagnostic::new("no run has been recorded yet").into())
+            }
+        }
+    }
+}
+
+/// Reads a run's events, also while they are being written.
+pub struct Reader<'a> {
+    catalog: &'a Catalog,
+    run: u64,
+    cursor: Cursor,
+}
+
+pub enum Read {
+    Lines(String),
+    /// Every event up to the moment at which the run had this status has been read.
+    UpToDate(Status),
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(catalog: &'a Catalog, run: u64) -> Self {
+        Reader { catalog, run, cursor: Cursor::default() }
+    }
+
+    pub fn read(&mut self) -> Result<Read, CatalogError> {
+        let status = self.catalog.run(self.run)?.status;
+        let page = self.catalog.events(self.run, self.cursor)?;
+        self.cursor = page.next;
+        Ok(if page.lines.is_empty() { Read::UpToDate(status) } else { Read::Lines(page.lines) })
+    }
+}
+
+pub fn for_each_event(lines: &str, mut take: impl FnMut(&Event)) -> anyhow::Result<()> {
+    for line in lines.lines() {
+        take(&Event::from_json(line).map_err(|error| anyhow::anyhow!("a recorded event cannot be read: {error}"))?);
+    }
+    Ok(())
+}

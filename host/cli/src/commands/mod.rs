@@ -1,0 +1,84 @@
+//! A file for each command: its options, and what it prints.
+
+mod check;
+mod eval;
+mod graph;
+mod history;
+mod launch;
+mod logs;
+mod prune;
+mod resume;
+mod run;
+mod runs;
+mod show;
+mod stop;
+
+use clap::Parser;
+
+use crate::exit::{Exit, Outcome};
+use crate::output::{Stdout, write_json_lines};
+
+/// Runs packages of sandboxed script tasks.
+#[derive(Parser)]
+#[command(name = "stepwell", version, max_term_width = 110, after_help = AFTER_HELP)]
+pub enum Command {
+    /// Run a package
+    Run(run::Run),
+    /// Validate a package without running it, and list what it asks for
+    Check(check::Check),
+    /// List the recorded runs, newest first
+    Runs(runs::Runs),
+    /// Show a run's steps; on a terminal, follow it until it ends
+    Show(show::Show),
+    /// Print a run's events
+    Logs(logs::Logs),
+    /// Stop a run, or one of its steps
+    Stop(stop::Stop),
+    /// Continue a run that failed, was stopped or was interrupted
+    Resume(resume::Resume),
+    /// Remove old runs from the record
+    Prune(prune::Prune),
+    /// Try an expression
+    Eval(eval::Eval),
+    /// Print a package as a Mermaid flowchart
+    Graph(graph::Graph),
+    /// Print the JSON Schema of packages, for editors
+    Schema,
+}
+
+const AFTER_HELP: &str = "\
+Exit codes: 0 success, 1 failure, 3 stopped, 4 package not found, 5 rejected, 6 wrong usage.
+Runs are recorded in STEPWELL_HOME, and compiled code is kept in STEPWELL_CACHE.";
+
+impl Command {
+    pub fn execute(self) -> Outcome {
+        match self {
+            Self::Run(run) => run.execute(),
+            Self::Check(check) => check.execute(),
+            Self::Runs(runs) => runs.execute(),
+            Self::Show(show) => show.execute(),
+            Self::Logs(logs) => logs.execute(),
+            Self::Stop(stop) => stop.execute(),
+            Self::Resume(resume) => resume.execute(),
+            Self::Prune(prune) => prune.execute(),
+            Self::Eval(eval) => eval.execute(),
+            Self::Graph(graph) => graph.execute(),
+            Self::Schema => say(&serde_json::to_string_pretty(&stepwell_model::schema())?),
+        }
+    }
+}
+
+/// Ends a command with its whole output.
+fn say(text: &str) -> Outcome {
+    let mut stdout = Stdout::default();
+    stdout.line(text);
+    stdout.close()?;
+    Ok(Exit::Success)
+}
+
+fn say_json(json: &str) -> Outcome {
+    let mut stdout = Stdout::default();
+    write_json_lines(format!("{json}\n").as_bytes(), &mut stdout);
+    stdout.close()?;
+    Ok(Exit::Success)
+}

@@ -1,0 +1,40 @@
+//! Events as a person or a program reads them.
+
+mod drain;
+pub mod figures;
+mod json;
+mod lines;
+mod live;
+mod progress;
+mod rows;
+mod screen;
+mod stdout;
+mod summary;
+mod table;
+pub mod text;
+mod tree;
+
+use stepwell_model::Event;
+
+pub use drain::Drain;
+pub use json::{Json, write_json_lines};
+pub use lines::{Lines, Plain};
+pub use live::Live;
+pub use stdout::Stdout;
+pub use summary::{Ending, Summary};
+pub use table::status_style;
+
+/// One way to show a run while it happens.
+pub trait View: Send {
+    fn event(&mut self, event: &Event);
+
+    /// Called whenever no event is waiting.
+    fn flush(&mut self);
+
+    /// Whether it changes with time alone, and so needs `flush` while nothing happens.
+    fn is_animated(&self) -> bool {
+        false
+    }
+
+    fn finish(&mut self, ending: &Ending) -> anyhow::Result<()>;
+}

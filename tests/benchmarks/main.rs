@@ -1,0 +1,40 @@
+//! `cargo bench [-- NAME...]`: times whole processes of the release binary, beside their peers.
+
+mod bench;
+mod loop_passes;
+mod one_step;
+mod peers;
+mod scaling;
+mod step_cost;
+
+use std::process::ExitCode;
+
+use bench::Bench;
+
+type Benchmark = fn(&Bench);
+
+const BENCHMARKS: &[(&str, Benchmark)] = &[
+    ("step-cost", step_cost::run),
+    ("one-step", one_step::run),
+    ("loop-passes", loop_passes::run),
+    ("scaling", scaling::run),
+];
+
+fn main() -> ExitCode {
+    // Cargo adds `--bench`, and leaves it out under `cargo test --all-targets`, where nothing should be timed.
+    let (flags, wanted): (Vec<String>, Vec<String>) = std::env::args().skip(1).partition(|word| word.starts_with('-'));
+    if !flags.iter().any(|flag| flag == "--bench") {
+        return ExitCode::SUCCESS;
+    }
+    let names: Vec<&str> = BENCHMARKS.iter().map(|(name, _)| *name).collect();
+    if let Some(unknown) = wanted.iter().find(|word| !names.contains(&word.as_str())) {
+        eprintln!("there is no benchmark `{unknown}`; there are: {}", names.join(", "));
+        return ExitCode::FAILURE;
+    }
+    for (name, run) in BENCHMARKS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
+    {
+        println!("\n## {name}");
+        run(&Bench::new());
+    }
+    ExitCode::SUCCESS
+}
