@@ -39,7 +39,8 @@ pub fn message(event: &Event) -> Option<String> {
 fn remark(Remark { code, sub_component, text }: &Remark) -> String {
     let text = indented(text, CONTINUATION);
     let origin = match (one_line(sub_component), code) {
-        (name, 0) if name.is_empty() => return text,
+        // The host's own remarks have one of these codes, which say nothing.
+        (name, 0 | 1) if name.is_empty() => return text,
         (name, 0) => format!("[{name}]"),
         (name, code) if name.is_empty() => format!("[{code}]"),
         (name, code) => format!("[{name} {code}]"),

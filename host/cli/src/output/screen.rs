@@ -20,7 +20,8 @@ impl Screen {
     /// Takes the last frame away, so that what is printed next takes its place.
     pub fn erase(&mut self) {
         if self.drawn > 0 {
-            self.stdout.print(format!("\r\x1b[{}A\x1b[J", self.drawn));
+            // Line by line: clearing from the top of the screen at once would push each frame into the scrollback.
+            self.stdout.print(format!("\r\x1b[2K{}", "\x1b[A\x1b[2K".repeat(self.drawn)));
             self.drawn = 0;
         }
     }

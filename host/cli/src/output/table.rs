@@ -77,7 +77,7 @@ impl Table<'_> {
         let (node, label) = (&self.tree.nodes[index], self.label(index));
         let status = self.status(node);
         let label = pad_str(&label, width, Alignment::Left, (measure_text_width(&label) > width).then_some("…"));
-        let running = node.running.first();
+        let running = node.running.front();
         let seconds = node.seconds + running.map_or(0.0, |execution| seconds_between(execution.started, self.now));
         let time = if seconds > 0.0 { duration(seconds) } else { String::new() };
         let mut details = notes(node);

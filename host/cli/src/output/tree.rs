@@ -1,6 +1,6 @@
 //! The steps of a run, with all passes and attempts of a path folded into one node.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -26,7 +26,7 @@ pub struct Node {
     pub depth: usize,
     pub children: Vec<usize>,
     /// More than one in a concurrent loop; oldest first.
-    pub running: Vec<Execution>,
+    pub running: VecDeque<Execution>,
     pub last_end: Option<End>,
     pub touched: Timestamp,
     /// How often it ended with each of [`RESULTS`].
@@ -61,14 +61,14 @@ impl Tree {
         let index = self.by_path.get(&event.path).copied().unwrap_or_else(|| self.add(Arc::clone(&event.path)));
         let node = &mut self.nodes[index];
         (node.touched, self.latest) = (event.time, event.time);
-        let execution = node.running.iter().position(|execution| execution.id == event.execution);
+        let execution = node.running.binary_search_by_key(&event.execution, |execution| execution.id);
         match &event.kind {
             EventKind::PreExecute(_) => {
-                node.running.reserve_exact(1);
-                node.running.push(Execution { id: event.execution, started: event.time, meter: None });
+                let (Ok(at) | Err(at)) = execution;
+                node.running.insert(at, Execution { id: event.execution, started: event.time, meter: None });
             }
             EventKind::Progress(progress) => {
-                if let Some(Execution { started, meter, .. }) = execution.map(|at| &mut node.running[at]) {
+                if let Ok(Execution { started, meter, .. }) = execution.map(|at| &mut node.running[at]) {
                     meter.get_or_insert_with(|| Box::new(Meter::new(*started))).report(event.time, progress);
                 }
             }
@@ -76,12 +76,12 @@ impl Tree {
             EventKind::Error(_) => node.errors += 1,
             EventKind::Retry { attempt, .. } => {
                 node.attempt = Some(attempt.saturating_add(1));
-                if let Some(at) = execution {
+                if let Ok(at) = execution {
                     node.running[at].meter = None;
                 }
             }
             EventKind::PostExecute(end) => {
-                if let Some(at) = execution {
+                if let Ok(at) = execution {
                     node.running.remove(at);
                 }
                 node.end(end);
