@@ -81,7 +81,12 @@ impl Survey<'_> {
     fn index(&mut self) {
         for (at, entry) in self.journal.iter().enumerate() {
             if !matches!(entry.fact, Fact::Retried) {
-                self.by_key.entry(entry.key.clone()).or_default().push(at);
+                let entries = self.by_key.entry(entry.key.clone()).or_default();
+                // A resumed run decides anew on a step that was disabled or skipped.
+                if !is_handlers(&entry.key) {
+                    entries.retain(|earlier| self.journal[*earlier].fact.ended().is_none());
+                }
+                entries.push(at);
                 continue;
             }
             let keys = self.beneath(&entry.key).map(|(key, _)| key).chain([&entry.key]);
@@ -132,7 +137,9 @@ impl Survey<'_> {
             (Position::Before, _) => self.mark(Mark::PassOver(key), Fate::Settled),
             _ if committed => self.mark(Mark::Committed(key), Fate::Again),
             (Position::Following, _) if step.is_task() => self.mark(Mark::Drop(key), Fate::Again),
-            (Position::Free, Some((StepResult::Disabled | StepResult::Skipped, false))) => {
+            (Position::Free, Some((StepResult::Disabled | StepResult::Skipped, false)))
+                if self.beneath(&key).next().is_none() =>
+            {
                 self.mark(Mark::Idle(key), Fate::Settled)
             }
             (_, Some((StepResult::Success, _))) if step.is_task() => match withheld {
@@ -275,7 +282,7 @@ impl Survey<'_> {
                 }
                 Mark::Idle(_) | Mark::Discard(_) | Mark::Enter(_) => {}
             }
-            if matches!(mark, Mark::Keep(_) | Mark::Committed(_) | Mark::Header(_)) {
+            if matches!(mark, Mark::Keep(_) | Mark::Committed(_) | Mark::Header(_) | Mark::Idle(_)) {
                 entries.iter().for_each(|at| kept[*at] = true);
             }
             // Headers are marked after what is beneath them, which is thus known to be kept or not.
