@@ -1,6 +1,7 @@
 //! End-to-end tests through the real binary, all in one executable to keep linking short.
 
 mod cli;
+mod control_flow;
 pub mod guests;
 mod samples;
 pub mod support;
