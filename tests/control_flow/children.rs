@@ -10,7 +10,9 @@ fn a_child_takes_parameters_gives_values_back_and_sees_nothing_else() {
         variables: {n: 21, got: 0}
         steps: [{name: Run, package: sub/child.yaml, with: {In: {expr: '@n'}}, into: {got: Out}}]",
     );
-    let child = |value| format!("{{parameters: {{In: 0}}, variables: {{Out: 0}}, steps: [{{name: A, set: '@Out = {value}'}}]}}");
+    let child = |value| {
+        format!("{{parameters: {{In: 0}}, variables: {{Out: 0}}, steps: [{{name: A, set: '@Out = {value}'}}]}}")
+    };
     test.write("sub/child.yaml", child("@[$Package::In] * 2"));
     test.run(&[]).exits(0).variable("got", 42).ends("/Run/child/A", "success");
     test.write("sub/child.yaml", child("@n"));
@@ -33,7 +35,9 @@ fn a_childs_failure_reaches_the_parents_handlers_once() {
 
 #[test]
 fn fail_package_ends_only_the_package_that_defines_it() {
-    let test = package("{max_errors: 9, steps: [{name: Run, package: c.yaml}, {name: B, after: {step: Run, result: failure}, OK}]}");
+    let test = package(
+        "{max_errors: 9, steps: [{name: Run, package: c.yaml}, {name: B, after: {step: Run, result: failure}, OK}]}",
+    );
     test.file("c.yaml", scripts("steps: [{name: A, fail_package: true, ERR}]")).run(&[]).exits(0).ends("/B", "success");
 }
 
@@ -58,11 +62,13 @@ fn among_picks_one_of_the_packages_that_were_checked() {
 fn a_parents_or_a_projects_connection_serves_a_child() {
     let child = "{connections: {data: {folder: elsewhere}}, steps: [{name: A, uses: [data, shared], \
                  js: 'console.log(dts.files.readText(`/data/a`), dts.files.readText(`/shared/b`))'}]}";
-    let test = package("{connections: {inbox: {folder: in}}, steps: [{name: Run, package: sub/c.yaml, connections: {data: inbox}}]}")
-        .file("sub/c.yaml", child)
-        .file("project.yaml", "connections: {shared: {folder: common}}")
-        .file("in/a", "one")
-        .file("common/b", "two");
+    let test = package(
+        "{connections: {inbox: {folder: in}}, steps: [{name: Run, package: sub/c.yaml, connections: {data: inbox}}]}",
+    )
+    .file("sub/c.yaml", child)
+    .file("project.yaml", "connections: {shared: {folder: common}}")
+    .file("in/a", "one")
+    .file("common/b", "two");
     test.run(&["--allow-read", "in"]).exits(5).mentions("common");
     test.run(&["--allow-read", "in", "--allow-read", "common"]).exits(0).said(&["one two"]);
 }

@@ -39,13 +39,15 @@ fn a_tolerant_container_lets_its_successor_run_but_the_package_still_counts() {
 
 #[test]
 fn nested_levels_can_alternate() {
-    let test = package("{max_errors: 2, steps: [{name: O, steps: [{name: I, max_errors: 2, steps: [{name: A, ERR}]}]}]}");
+    let test =
+        package("{max_errors: 2, steps: [{name: O, steps: [{name: I, max_errors: 2, steps: [{name: A, ERR}]}]}]}");
     test.run(&[]).exits(0).ends("/O/I/A", "failure").ends("/O/I", "success").ends("/O", "failure");
 }
 
 #[test]
 fn an_exception_is_one_error_and_a_caught_one_is_none() {
-    let test = package("steps: [{name: A, js: 'try { throw 1 } catch {}'}, {name: B, max_errors: 9, js: 'throw Error(`x`)'}]");
+    let test =
+        package("steps: [{name: A, js: 'try { throw 1 } catch {}'}, {name: B, max_errors: 9, js: 'throw Error(`x`)'}]");
     test.run(&[]).exits(1).ends("/A", "success").fails("/B", "exception").ends_with("/", json!({"errors": 1}));
 }
 
@@ -118,7 +120,9 @@ fn fail_package_starts_nothing_more_and_fails_what_it_cuts_short() {
 
 #[test]
 fn fail_parent_fails_one_level_whatever_its_limit() {
-    let test = package("{max_errors: 9, steps: [{name: S, max_errors: unlimited, steps: [{name: A, fail_parent: true, ERR}]}]}");
+    let test = package(
+        "{max_errors: 9, steps: [{name: S, max_errors: unlimited, steps: [{name: A, fail_parent: true, ERR}]}]}",
+    );
     test.run(&[]).exits(0).fails("/S", "child");
 }
 
@@ -156,7 +160,9 @@ fn a_run_past_a_ceiling_ends_and_fails_without_its_finally() {
     ];
     for (ceiling, step, reason) in cases {
         let yaml = format!("{{max_errors: unlimited, variables: {{s: ''}}, finally: [{spin}], steps: [{step}]}}");
-        let outcome = package(&yaml).file("proxy.yaml", format!("limits: {{run: {{{ceiling}}}}}")).run(&["--proxy", "proxy.yaml"]);
+        let outcome = package(&yaml)
+            .file("proxy.yaml", format!("limits: {{run: {{{ceiling}}}}}"))
+            .run(&["--proxy", "proxy.yaml"]);
         let setting = ceiling.split(':').next().unwrap();
         outcome.exits(1).fails("/", reason).mentions(&format!("limits.run.{setting}")).starts("/@finally/A", 0);
     }

@@ -4,7 +4,11 @@ use super::package;
 use crate::support::json;
 
 fn three_levels(settings: &str) -> crate::support::Outcome {
-    let handler = |level| format!("handlers: {{error: [{{name: H, js: 'console.log(`{level}`, dts.variables.get(`System::SourceName`))'}}]}}");
+    let handler = |level| {
+        format!(
+            "handlers: {{error: [{{name: H, js: 'console.log(`{level}`, dts.variables.get(`System::SourceName`))'}}]}}"
+        )
+    };
     let (a, s, p) = (handler("A"), handler("S"), handler("P"));
     package(&format!("{{{p}, steps: [{{name: S, {s}, steps: [{{name: A, {a}, {settings} ERR}}]}}]}}")).run(&[])
 }
@@ -28,7 +32,11 @@ fn error_runs_for_each_error_and_task_failed_once_after_the_last_attempt() {
 
 #[test]
 fn every_event_has_a_handler_that_sees_it() {
-    let show = |names: &str| format!("[{{name: H, js: 'console.log(...`{names}`.split(` `).map(n => `${{dts.variables.get(`System::` + n)}}`))'}}]");
+    let show = |names: &str| {
+        format!(
+            "[{{name: H, js: 'console.log(...`{names}`.split(` `).map(n => `${{dts.variables.get(`System::` + n)}}`))'}}]"
+        )
+    };
     let test = package(&format!(
         "
         steps:
@@ -58,7 +66,16 @@ fn every_event_has_a_handler_that_sees_it() {
         show("VariableName VariableValue"),
         show("Result ExecutionValue"),
     ));
-    test.run(&[]).exits(0).said(&["/A", "hello", "3 part", "careful", "40 400 reading", "Ping pong 1,2", "v 5", "success 9"]);
+    test.run(&[]).exits(0).said(&[
+        "/A",
+        "hello",
+        "3 part",
+        "careful",
+        "40 400 reading",
+        "Ping pong 1,2",
+        "v 5",
+        "success 9",
+    ]);
 }
 
 #[test]

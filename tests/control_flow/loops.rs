@@ -106,5 +106,8 @@ fn a_header_that_fails_fails_the_loop_whatever_its_limit() {
 
 #[test]
 fn a_loop_that_never_waits_still_times_out() {
-    package("steps: [{name: L, timeout: 50ms, for: {while: 'TRUE'}, steps: []}]").run(&[]).exits(1).fails("/L", "timeout");
+    package("steps: [{name: L, timeout: 50ms, for: {while: 'TRUE'}, steps: []}]")
+        .run(&[])
+        .exits(1)
+        .fails("/L", "timeout");
 }

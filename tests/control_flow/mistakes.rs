@@ -31,7 +31,11 @@ fn the_caret_marks_the_fault() {
         ("steps: [{name: A, if: \"\\\"a\\\" == \\\"b\\\" && @gone\", OK}]", "no variable `gone`", "@gone"),
         ("steps:\n  - name: A\n    OK\n    if: >\n      1 < 2 &&\n      @gone", "no variable `gone`", "@gone"),
         ("steps: [{name: A, if: '1 + 1', OK}]", "true or false", "'1 + 1'"),
-        ("steps: [{name: A, if: '@[System::ErrorCode] > 0', OK}]", "only the steps of a handler", "@[System::ErrorCode]"),
+        (
+            "steps: [{name: A, if: '@[System::ErrorCode] > 0', OK}]",
+            "only the steps of a handler",
+            "@[System::ErrorCode]",
+        ),
         ("steps: [{name: A, set: '@x = 1', fuel: 9}]", "`fuel` does not apply to a `set` step", "9"),
         ("steps: [{name: A, uses: [inbox], OK}]", "no connection `inbox`", "inbox"),
         ("steps: [{name: A, script: gone.js}]", "cannot read gone.js", "gone.js"),
@@ -62,7 +66,12 @@ fn a_package_reads_the_same_however_it_was_saved() {
     for bytes in [format!("\u{feff}{}", yaml.replace('\n', "\r\n")).into_bytes(), utf16] {
         Test::new().file("p.yaml", bytes).run(&[]).exits(0).said(&["é"]).ends("/Größe", "success");
     }
-    Test::new().file("p.yaml", b"steps: []\nname: Gr\xf6\xdfe").run(&[]).exits(5).mentions("p.yaml:2").mentions("UTF-8");
+    Test::new()
+        .file("p.yaml", b"steps: []\nname: Gr\xf6\xdfe")
+        .run(&[])
+        .exits(5)
+        .mentions("p.yaml:2")
+        .mentions("UTF-8");
 }
 
 #[test]
@@ -71,12 +80,21 @@ fn a_package_built_to_exhaust_the_host_is_refused() {
     package(&format!("steps: []\nvariables:\n  v0: &v0 [x]\n{aliases}")).run(&[]).exits(5).mentions("limits.package");
     let nested = format!("steps: {}[]{}", "[{name: S, steps: ".repeat(45), "}]".repeat(45));
     package(&nested).run(&[]).exits(5).mentions("limits.nesting");
-    let doubling: String = (1..60).map(|n| format!("  v{n}: {{expr: '@v{0} + @w{0}'}}\n  w{n}: {{expr: '@v{0} + @w{0}'}}\n", n - 1)).collect();
-    package(&format!("steps: []\nvariables:\n  v0: 1\n  w0: 1\n{doubling}")).run(&[]).exits(5).mentions("expression variables");
+    let doubling: String = (1..60)
+        .map(|n| format!("  v{n}: {{expr: '@v{0} + @w{0}'}}\n  w{n}: {{expr: '@v{0} + @w{0}'}}\n", n - 1))
+        .collect();
+    package(&format!("steps: []\nvariables:\n  v0: 1\n  w0: 1\n{doubling}"))
+        .run(&[])
+        .exits(5)
+        .mentions("expression variables");
 }
 
 #[test]
 fn the_deepest_package_that_is_allowed_runs() {
-    let nested = format!("steps: {}[{{name: A, OK}}]{}", "[{name: S, foreach: {items: [1]}, retry: {}, steps: ".repeat(39), "}]".repeat(39));
+    let nested = format!(
+        "steps: {}[{{name: A, OK}}]{}",
+        "[{name: S, foreach: {items: [1]}, retry: {}, steps: ".repeat(39),
+        "}]".repeat(39)
+    );
     package(&nested).run(&[]).exits(0).ends(&format!("{}/A", "/S".repeat(39)), "success");
 }

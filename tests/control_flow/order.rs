@@ -78,7 +78,8 @@ fn exclusive_branches_meet_only_with_join_any() {
 fn a_condition_that_fails_or_is_null_is_an_error() {
     for condition in ["1 / @zero > 0", "@nothing"] {
         let head = "max_errors: unlimited\nvariables: {zero: 0, nothing: {type: bool}}\n";
-        let constraint = format!("{head}steps: [{{name: A, OK}}, {{name: B, after: {{step: A, when: '{condition}'}}, OK}}]");
+        let constraint =
+            format!("{head}steps: [{{name: A, OK}}, {{name: B, after: {{step: A, when: '{condition}'}}, OK}}]");
         package(&constraint).run(&[]).exits(1).fails("/", "expression").ends("/B", "skipped").mentions("p.yaml:3");
         let own = format!("{head}steps: [{{name: A, if: '{condition}', js: console.log(1)}}]");
         package(&own).run(&[]).exits(0).fails("/A", "expression").said(&[]);
@@ -89,9 +90,16 @@ fn a_condition_that_fails_or_is_null_is_an_error() {
 fn rendezvous(count: usize) -> String {
     let names: Vec<String> = (0..count).map(|n| format!("v{n}")).collect();
     let variables: Vec<String> = names.iter().map(|name| format!("{name}: false")).collect();
-    let script = |name| format!("dts.variables.set(`{name}`, true); while (!{names:?}.every(v => dts.variables.get(v))) dts.sleep(5)");
-    let step = |name| format!("{{name: {name}, timeout: 30s, read: {names:?}, write: [{name}], js: '{}'}}", script(name));
-    format!("variables: {{{}}}, steps: [{}]", variables.join(", "), names.iter().map(step).collect::<Vec<_>>().join(", "))
+    let script = |name| {
+        format!("dts.variables.set(`{name}`, true); while (!{names:?}.every(v => dts.variables.get(v))) dts.sleep(5)")
+    };
+    let step =
+        |name| format!("{{name: {name}, timeout: 30s, read: {names:?}, write: [{name}], js: '{}'}}", script(name));
+    format!(
+        "variables: {{{}}}, steps: [{}]",
+        variables.join(", "),
+        names.iter().map(step).collect::<Vec<_>>().join(", ")
+    )
 }
 
 #[test]

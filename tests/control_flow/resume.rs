@@ -28,7 +28,10 @@ fn finished_steps_are_kept_with_their_writes_and_fire_no_handlers() {
     test.write("b.js", "dts.variables.set('n', 99); throw 1");
     let first = test.run(&["--param", "Region=south"]);
     let second = resume(&test, first.exits(1), &[]);
-    test.write("b.js", "const get = n => dts.variables.get(n); console.log(get('n'), get('rows')[0].id, get('$Package::Region'))");
+    test.write(
+        "b.js",
+        "const get = n => dts.variables.get(n); console.log(get('n'), get('rows')[0].id, get('$Package::Region'))",
+    );
     let third = resume(&test, second.exits(1), &[]);
     third.exits(0).said(&["1 7 south"]).mentions("b.js has changed").variable("starts", 1).ends("/C", "success");
     third.ends_with("/A", json!({"kept": true})).starts("/A", 0).starts("/A/@pre_execute/H", 0);

@@ -24,8 +24,10 @@ fn a_failed_attempt_is_undone_but_for_what_handlers_wrote() {
 
 #[test]
 fn waits_grow_to_their_cap() {
-    let outcome = package("steps: [{name: A, retry: {times: 4, initial: 2ms, multiplier: 3, max: 20ms}, ERR}]").run(&[]);
-    let waits: Vec<_> = outcome.matching(json!({"event": "retry"})).iter().map(|event| event["wait_ms"].clone()).collect();
+    let outcome =
+        package("steps: [{name: A, retry: {times: 4, initial: 2ms, multiplier: 3, max: 20ms}, ERR}]").run(&[]);
+    let waits: Vec<_> =
+        outcome.matching(json!({"event": "retry"})).iter().map(|event| event["wait_ms"].clone()).collect();
     assert_eq!(waits, [2, 6, 18, 20]);
     outcome.exits(1).ends_with("/A", json!({"attempts": 5})).ends_with("/", json!({"errors": 1}));
 }

@@ -50,6 +50,7 @@ fn a_stopped_step_ends_its_loop_unless_that_absorbs_it() {
 
 #[test]
 fn a_stop_when_that_fails_fails_its_step() {
-    let test = package("{variables: {n: 0}, steps: [{name: A, retry: {}, stop_when: '1 / @n > 0', js: dts.sleep(60000)}]}");
+    let test =
+        package("{variables: {n: 0}, steps: [{name: A, retry: {}, stop_when: '1 / @n > 0', js: dts.sleep(60000)}]}");
     test.run(&[]).exits(1).ends_with("/A", json!({"reason": "expression", "attempts": 1}));
 }

@@ -7,7 +7,10 @@ fn check_warns_of_likely_mistakes() {
     let cases = [
         ("steps: [{name: A, max_errors: 3, OK}]", "higher `max_errors` than `p`"),
         ("steps: [{name: A, timeout: 1s, retry: {initial: 5s}, OK}]", "before its first retry"),
-        ("steps: [{name: A, OK}, {name: B, after: [A, {step: A, result: failure}], OK}]", "both to succeed and to fail"),
+        (
+            "steps: [{name: A, OK}, {name: B, after: [A, {step: A, result: failure}], OK}]",
+            "both to succeed and to fail",
+        ),
         ("handlers: {variable_changed: []}\nsteps: []", "never runs"),
         ("parameters: {Key: {sensitive: true, default: hunter2}}\nsteps: []", "`Key` has a default"),
     ];

@@ -19,7 +19,11 @@ fn values_keep_the_digits_and_the_spelling_that_they_were_given() {
         steps: [{name: A, args: [1.10, 007, true], env: {MODE: 010}, js: 'console.log(...dts.args, dts.env.MODE)'}]"#,
     );
     let outcome = test.run(&[]);
-    outcome.exits(0).said(&["1.10 007 true 010"]).variable("price", "12345678901234567890.10").variable("version", "1.10");
+    outcome
+        .exits(0)
+        .said(&["1.10 007 true 010"])
+        .variable("price", "12345678901234567890.10")
+        .variable("version", "1.10");
     outcome.variable("day", "2027-01-31T00:00:00").variable("list", json!([1, "two", {"three": 3.5}]));
     outcome.variable("record", json!({})).variable("n", "on").variable("period", "2024_01").variable("empty", ());
 }
@@ -91,7 +95,12 @@ fn system_variables_need_no_listing_unless_they_tell_of_the_machine() {
               console.log(get("TaskName"), get("Attempt"), get("MachineName"), get("UserName"))
               console.log(Math.abs(Date.now() - get("StartTime")) < 600000)"#,
     );
-    test.env("USER", "ada").env("TZ", "Asia/Tokyo").run(&[]).exits(0).said(&["A 1 refused ada", "true"]).variable("about", "p5");
+    test.env("USER", "ada")
+        .env("TZ", "Asia/Tokyo")
+        .run(&[])
+        .exits(0)
+        .said(&["A 1 refused ada", "true"])
+        .variable("about", "p5");
 }
 
 #[test]
@@ -107,7 +116,12 @@ fn settings_can_be_expressions() {
           - {name: C, timeout: {expr: '(DT_WSTR,9)@wait + "ms"'}, js: dts.sleep(60000)}
           - {name: D, after: [B], timeout: {expr: '@wait'}, OK}"#,
     );
-    test.run(&[]).exits(0).ends("/A", "success").fails("/C", "timeout").fails("/D", "expression").mentions("not a duration");
+    test.run(&[])
+        .exits(0)
+        .ends("/A", "success")
+        .fails("/C", "timeout")
+        .fails("/D", "expression")
+        .mentions("not a duration");
 }
 
 #[test]
@@ -123,7 +137,8 @@ fn a_run_gives_parameters_by_flag_or_file() {
     test.run(&[]).exits(5).mentions("--param Size=VALUE");
     test.run(&["--param", "size=1"]).exits(6).mentions("did you mean `Size`?");
     test.run(&["--param-file", "values.yaml"]).exits(0).variable("all", "1.502dev");
-    test.run(&["--param-file", "values.yaml", "--param", "Size=3", "--param", "Stage=live"]).variable("all", "1.503live");
+    test.run(&["--param-file", "values.yaml", "--param", "Size=3", "--param", "Stage=live"])
+        .variable("all", "1.503live");
 }
 
 #[test]

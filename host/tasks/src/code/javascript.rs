@@ -8,7 +8,7 @@ use std::sync::Arc;
 use stepwell_javascript::{INTERPRETER, INTERPRETER_DIGEST, prepare};
 use stepwell_model::plan::{Code, CodeOrigin};
 use stepwell_model::{Diagnostic, Source, resolve};
-use stepwell_sandbox::Script;
+use stepwell_sandbox::{Module, Script};
 
 use super::Reader;
 
@@ -19,14 +19,6 @@ pub(super) fn interpreter() -> stepwell_sandbox::Code {
 /// The files read so far: each is read once, however many scripts import it.
 #[derive(Default)]
 pub(super) struct Modules(HashMap<PathBuf, Arc<Parsed>>);
-
-#[derive(Clone)]
-#[allow(dead_code)]
-struct Module {
-    source: Arc<str>,
-    first_line: usize,
-    imports: HashMap<String, String>,
-}
 
 struct Parsed {
     module: Module,
@@ -60,10 +52,7 @@ impl Modules {
                 }
             }
         }
-        Ok(Script {
-            entry: entry.into(),
-            modules: Arc::new(modules.into_iter().map(|(name, module)| (name, module.source)).collect()),
-        })
+        Ok(Script { entry: entry.into(), modules: Arc::new(modules) })
     }
 
     fn file(
