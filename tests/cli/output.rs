@@ -70,6 +70,19 @@ fn the_summary_folds_the_passes_of_a_loop() {
 }
 
 #[test]
+fn a_failed_pass_is_not_hidden_by_a_later_success() {
+    let package = "
+        max_errors: 2
+        variables: {i: 0}
+        steps:
+          - {name: Loop, max_errors: 2, foreach: {items: [0, 1, 2], into: i}, steps: [{name: Divide, set: '@i = 2 / @i'}]}
+    ";
+    let outcome = plain(package);
+    let line = summary(outcome.exits(0))[2];
+    assert!(line.starts_with("    Divide  mixed ") && line.ends_with("2 success, 1 failure  1 error"), "{outcome}");
+}
+
+#[test]
 fn the_summary_of_many_steps_and_errors_is_short_and_keeps_the_failure() {
     let mut package = String::from("variables: {n: 0}\nsteps:\n");
     package.extend((0..300).map(|step| format!("- {{name: S{step}, set: '@n = 1'}}\n")));

@@ -60,13 +60,13 @@ fn the_tree_is_redrawn_in_place_and_ctrl_c_leaves_a_summary() {
     let terminal = Terminal::open(&test, "run p.yaml");
     let screen = terminal.when(" left ");
     let line = screen.lines().find(|line| line.contains(" left ")).unwrap();
-    assert!(["Load", "running", "──", " 1% ", "k/s", "…"].iter().all(|part| line.contains(part)), "{screen}");
+    assert!(["Load", "──", " 1% ", "k/s", "…"].iter().all(|part| line.contains(part)), "{screen}");
     terminal.tmux(&["send-keys", "C-c"]);
     let screen = terminal.when("exit 3");
     for once in [r"/Load: hello \u{1b}[2J", "✓ Quick", "■ Load", "Run 1 of p was stopped"] {
         assert_eq!(screen.matches(once).count(), 1, "{once}\n{screen}");
     }
-    assert!(!screen.contains("running"), "{screen}");
+    assert!(!screen.contains("Reading"), "{screen}");
 }
 
 #[test]

@@ -2,8 +2,6 @@
 
 use std::cmp::Reverse;
 
-use stepwell_model::StepResult;
-
 use super::tree::{Node, Tree};
 
 /// What matters most, after the steps that are running and those that went wrong.
@@ -50,7 +48,7 @@ pub fn choose(tree: &Tree, focus: Focus, most: usize) -> Vec<Row> {
 
 fn rank(node: &Node, focus: Focus) -> (bool, bool, i64) {
     let running = !node.running.is_empty();
-    let wrong = node.errors + node.times(StepResult::Failure) + node.times(StepResult::Stopped) > 0;
+    let wrong = node.errors > 0 || node.went_wrong();
     match focus {
         Focus::Latest if running => (true, node.running[0].meter.is_some(), 0),
         Focus::Latest => (false, false, node.touched.as_microsecond()),

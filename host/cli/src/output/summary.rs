@@ -60,7 +60,7 @@ impl Summary {
         };
         let any_unfinished = self.tree.nodes.iter().any(|node| !node.running.is_empty());
         let unfinished = if any_unfinished { unfinished.name() } else { "" };
-        Table { tree: &self.tree, package: &self.package, now, unfinished, columns }
+        Table { tree: &self.tree, package: &self.package, now, unfinished, columns, is_live: focus == Focus::Latest }
             .lines(&rows::choose(&self.tree, focus, most))
     }
 

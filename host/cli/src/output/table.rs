@@ -13,6 +13,8 @@ use super::tree::{Node, RESULTS, Tree};
 const WIDEST_NAME: usize = 48;
 const DEEPEST_INDENT: usize = 10;
 const BAR: usize = 14;
+/// Terminals with fewer columns get a tighter layout.
+const WIDE: usize = 100;
 
 pub struct Table<'a> {
     pub tree: &'a Tree,
@@ -22,13 +24,15 @@ pub struct Table<'a> {
     pub unfinished: &'a str,
     /// On a terminal, which gets marks and bars.
     pub columns: Option<usize>,
+    /// A frame, in which each row must stay one line.
+    pub is_live: bool,
 }
 
 pub fn status_style(status: &str) -> Style {
     match status {
         "success" => Style::new().green(),
         "failure" => Style::new().red(),
-        "stopped" | "interrupted" => Style::new().yellow(),
+        "stopped" | "interrupted" | "mixed" => Style::new().yellow(),
         "running" => Style::new().cyan(),
         _ => Style::new().dim(),
     }
@@ -49,10 +53,14 @@ impl Table<'_> {
     }
 
     fn status(&self, node: &Node) -> &str {
-        if node.running.is_empty() {
-            node.last_end.as_ref().map_or("", |end| end.result.name())
-        } else {
-            self.unfinished
+        match &node.last_end {
+            _ if !node.running.is_empty() => self.unfinished,
+            // A last pass that succeeds must not hide an earlier one that did not.
+            Some(end) if node.went_wrong() && !matches!(end.result, StepResult::Failure | StepResult::Stopped) => {
+                "mixed"
+            }
+            Some(end) => end.result.name(),
+            None => "",
         }
     }
 
@@ -68,6 +76,7 @@ impl Table<'_> {
             "success" => '✓',
             "failure" => '✗',
             "stopped" | "interrupted" => '■',
+            "mixed" => '!',
             _ => '·',
         };
         format!("{}{} {name}", indent(node.depth), status_style(self.status(node)).apply_to(mark))
@@ -89,14 +98,25 @@ impl Table<'_> {
             details.insert(0, self.progress(meter));
         }
         let status_width = self.unfinished.len().max("disabled".len());
-        let status = status_style(status).apply_to(format!("{status:status_width$}"));
-        format!("{label}  {status} {time:>7}  {}", details.join("  ")).trim_end().to_owned()
+        let mut status = format!("{} ", status_style(status).apply_to(format!("{status:status_width$}")));
+        if self.is_live && self.columns.is_some_and(|columns| columns < WIDE) {
+            // The mark says the same, and the progress needs the room.
+            status.clear();
+        }
+        let (head, details) = (format!("{label}  {status}{time:>7}"), details.join("  "));
+        let line = format!("{head}  {details}").trim_end().to_owned();
+        match self.columns {
+            Some(columns) if !self.is_live && measure_text_width(&line) > columns && !details.is_empty() => {
+                format!("{head}\n{}    {details}", indent(node.depth))
+            }
+            _ => line,
+        }
     }
 
     fn progress(&self, meter: &Meter) -> String {
         let mut parts = Vec::new();
         if let Some(columns) = self.columns {
-            let cells = if columns < 100 { BAR / 2 + 1 } else { BAR };
+            let cells = if columns < WIDE { BAR / 2 + 1 } else { BAR };
             let full = meter.percent() as usize * cells / 100;
             parts.push(format!("{}{}", style("━".repeat(full)).cyan(), style("─".repeat(cells - full)).dim()));
         }

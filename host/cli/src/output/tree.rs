@@ -111,6 +111,10 @@ impl Node {
         RESULTS.iter().zip(self.results).find(|(each, _)| **each == result).map_or(0, |(_, times)| times)
     }
 
+    pub fn went_wrong(&self) -> bool {
+        self.times(StepResult::Failure) + self.times(StepResult::Stopped) > 0
+    }
+
     fn end(&mut self, end: &End) {
         for (result, times) in RESULTS.iter().zip(&mut self.results) {
             *times += u64::from(*result == end.result);
