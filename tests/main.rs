@@ -1,5 +1,6 @@
 //! End-to-end tests through the real binary, all in one executable to keep linking short.
 
+mod access;
 mod cli;
 mod control_flow;
 pub mod guests;

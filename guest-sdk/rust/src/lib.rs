@@ -27,6 +27,8 @@
 
 mod error;
 pub mod events;
+pub mod http;
+pub mod mail;
 mod outcome;
 mod progress;
 mod value;

@@ -45,8 +45,8 @@ pub async fn conclude(host: &mut Host, fuel: Option<u64>, ended: wasmtime::Resul
 }
 
 fn exhausted(host: &Host, fuel: Option<u64>, error: &Error) -> Option<Failure> {
-    if let Some(failure) = error.downcast_ref::<Failure>() {
-        return Some(failure.clone());
+    if let Some(failure) = error.downcast_ref::<Failure>().cloned().or_else(|| crate::http::exhausted(host, error)) {
+        return Some(failure);
     }
     if error.downcast_ref() == Some(&Trap::OutOfFuel) {
         let fuel = fuel.unwrap_or(u64::MAX);

@@ -6,13 +6,16 @@ use http::{Request, Response};
 use http_body_util::BodyExt;
 use stepwell_access::http::{HttpClient, Timeouts};
 use stepwell_access::{AccessError, Connections};
-use stepwell_model::{Limits, Message, TaskContext};
+use stepwell_model::{Failure, Limits, Message, TaskContext};
 use wasmtime::component::{Linker, Resource};
 use wasmtime::{Result, StoreContextMut};
 use wasmtime_wasi_http::p2::bindings::http::outgoing_handler::Host as _;
 use wasmtime_wasi_http::p2::bindings::http::types::{ErrorCode, HostOutgoingRequest, Method, OutgoingRequest};
-use wasmtime_wasi_http::{Error, RequestOptions, WasiBody, WasiHttpCtx, WasiHttpCtxView, WasiHttpHooks, WasiHttpView};
+use wasmtime_wasi_http::{
+    Error, FieldMapError, RequestOptions, WasiBody, WasiHttpCtx, WasiHttpCtxView, WasiHttpHooks, WasiHttpView,
+};
 
+use crate::ending::over_limit;
 use crate::host::Host;
 use crate::output::WRITE_PERMIT;
 
@@ -82,6 +85,13 @@ pub fn link(linker: &mut Linker<Host>) -> Result<()> {
             },))
         },
     )
+}
+
+/// Names the limit behind the trap for headers that are too large to hold.
+pub fn exhausted(host: &Host, trap: &wasmtime::Error) -> Option<Failure> {
+    trap.is::<FieldMapError>().then(|| {
+        over_limit(format_args!("built HTTP headers of more than {}", host.limits.http_headers), "http_headers")
+    })
 }
 
 type Pending<T> = Box<dyn Future<Output = Result<T, Error>> + Send>;

@@ -14,6 +14,8 @@ enum Part<'a> {
     Name(&'a str),
     Wild(&'a str, GlobMatcher),
     AnyDepth,
+    /// A final `**`.
+    Everything,
 }
 
 impl FolderPermit {
@@ -22,8 +24,8 @@ impl FolderPermit {
         text.contains(['*', '?', '[', '{'])
     }
 
-    /// The regular files that match, sorted, relative to the folder. As in a shell, a wildcard passes over names
-    /// that start with a dot, and `**` over links. Blocks while it looks at up to `listing` entries.
+    /// The regular files that match, sorted, relative to the folder. A wildcard, but for a final `**`, passes over
+    /// names that start with a dot, and `**` enters no link. Blocks while it looks at up to `listing` entries.
     pub fn glob(&self, pattern: &str, listing: u64) -> Result<Vec<String>, AccessError> {
         let shown = format!("/{}/{pattern}", self.connection());
         let parts = parse(pattern).map_err(|cause| AccessError::Failed(format!("`{shown}` {cause}")))?;
@@ -76,6 +78,7 @@ impl Part<'_> {
                 (name == *text || ((!hidden || text.starts_with('.')) && glob.is_match(name))).then_some(at + 1)
             }
             Self::AnyDepth => (kind.is_dir() && !hidden).then_some(at),
+            Self::Everything => Some(if kind.is_dir() { at } else { at + 1 }),
         }
     }
 }
@@ -87,12 +90,9 @@ fn parse(pattern: &str) -> Result<Vec<Part<'_>>, String> {
     }
     let mut names: Vec<_> = pattern.split('/').filter(|name| !matches!(*name, "" | ".")).collect();
     names.dedup_by(|a, b| *a == "**" && *b == "**");
-    match names.last() {
-        None => return Err("names a folder; end it with a pattern such as `*`".into()),
-        Some(&"**") => names.push("*"),
-        Some(_) => {}
-    }
-    let parts = names.into_iter().map(|name| match name {
+    let last = names.len().checked_sub(1).ok_or("names a folder; end it with a pattern such as `*`")?;
+    let parts = names.into_iter().enumerate().map(|(at, name)| match name {
+        "**" if at == last => Ok(Part::Everything),
         "**" => Ok(Part::AnyDepth),
         _ if !FolderPermit::is_pattern(name) => Ok(Part::Name(name)),
         _ if name.matches('{').count() > 16 => Err("has too many braces".to_owned()),

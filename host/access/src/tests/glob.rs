@@ -19,6 +19,7 @@ fn patterns_match_files_in_order_and_stay_inside() {
         (".*", ".h.csv"),
         ("{a,b}.cs?", "a.csv b.csv"),
         ("**/*.csv", "a.csv b.csv d.csv/c.csv d.csv/e/f.csv l.csv"),
+        ("**", ".h.csv a.csv b.csv d.csv/c.csv d.csv/e/f.csv l.csv x[1].txt"),
         ("d.csv/**", "d.csv/c.csv d.csv/e/f.csv"),
         ("**/**/e/**/f.csv", "d.csv/e/f.csv"),
         ("x[1].txt", "x[1].txt"),
