@@ -6,3 +6,4 @@ mod control_flow;
 pub mod guests;
 mod samples;
 pub mod support;
+mod sandbox;
