@@ -31,6 +31,7 @@ pub mod http;
 pub mod mail;
 mod outcome;
 mod progress;
+pub mod sql;
 mod value;
 pub mod variables;
 

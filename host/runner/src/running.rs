@@ -90,6 +90,7 @@ fn identity(run: u64) -> Identity {
 }
 
 async fn close(recorder: &Recorder, Outcome { result, persisted }: Outcome) -> Finished {
+    stepwell_access::sql::settle().await;
     let mut status = match result {
         StepResult::Success | StepResult::Disabled => Status::Success,
         StepResult::Stopped | StepResult::Skipped => Status::Stopped,

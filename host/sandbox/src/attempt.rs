@@ -18,5 +18,6 @@ pub struct Attempt {
     pub memory: u64,
     pub limits: Arc<Limits>,
     pub connections: Connections,
+    pub sessions: stepwell_access::sql::Sessions,
     pub script: Option<Script>,
 }

@@ -24,6 +24,7 @@ pub struct Host {
     pub context: Arc<dyn TaskContext>,
     pub limits: Arc<Limits>,
     pub connections: Connections,
+    pub sessions: stepwell_access::sql::Sessions,
     pub script: Option<Script>,
     pub table: ResourceTable,
     pub memory: Memory,
@@ -43,6 +44,7 @@ pub fn linker(engine: &Engine) -> Result<Linker<Host>> {
     folders::link(&mut linker)?;
     http::link(&mut linker)?;
     mail::link(&mut linker)?;
+    crate::sql::link(&mut linker)?;
     Core::add_to_linker::<_, HasSelf<_>>(&mut linker, |host| host)?;
     interpreter::link(&mut linker)?;
     Ok(linker)
@@ -51,7 +53,7 @@ pub fn linker(engine: &Engine) -> Result<Linker<Host>> {
 impl Host {
     /// A store with nothing in it but clocks, randomness and what the attempt brings.
     pub fn store(engine: &Engine, attempt: Attempt) -> Store<Self> {
-        let Attempt { context, name, args, env, fuel: _, memory, limits, connections, script } = attempt;
+        let Attempt { context, name, args, env, fuel: _, memory, limits, connections, sessions, script } = attempt;
         let (handles, call) = (usize::try_from(limits.handles).unwrap_or(usize::MAX), limits.call.bytes());
         let output = Output::new(limits.message.bytes());
         let mut wasi = WasiCtx::builder();
@@ -70,6 +72,7 @@ impl Host {
             context,
             limits,
             connections,
+            sessions,
             script,
             table,
             output,

@@ -29,6 +29,7 @@ mod pace;
 mod pool;
 mod program;
 mod sandbox;
+mod sql;
 mod values;
 mod variables;
 

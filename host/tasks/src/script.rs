@@ -24,6 +24,7 @@ impl Host {
             fuel: fuel.into_iter().chain(limits.fuel).min(),
             memory: limits.memory.map_or(memory, |most| most.min(memory)).0,
             limits: limits.clone(),
+            sessions: permitted.sessions(),
             connections: permitted.connections,
             script: loaded.script.clone(),
         };

@@ -14,6 +14,7 @@ use super::spool::Spool;
 /// The rows of a request's first result set. Dropping it ends the query.
 pub struct Cursor {
     columns: Vec<Column>,
+    streams: bool,
     pieces: mpsc::UnboundedReceiver<Piece>,
     spool: Option<Spool>,
     end: Option<Result<Outcome, Fault>>,
@@ -29,17 +30,22 @@ impl Cursor {
         cancel: DropGuard,
         place: Option<OwnedSemaphorePermit>,
     ) -> Result<Self, Fault> {
-        let (columns, end, place) = match pieces.recv().await {
-            Some(Piece::Columns(columns)) => (columns, None, place),
-            Some(Piece::End(end)) => (Vec::new(), Some(Ok(end?)), None),
+        let (columns, streams, end, place) = match pieces.recv().await {
+            Some(Piece::Columns { columns, streams }) => (columns, streams, None, place),
+            Some(Piece::End(end)) => (Vec::new(), false, Some(Ok(end?)), None),
             _ => return Err(ended()),
         };
-        Ok(Self { columns, pieces, spool: None, end, place, _cancel: cancel })
+        Ok(Self { columns, streams, pieces, spool: None, end, place, _cancel: cancel })
     }
 
     /// Empty if no statement gave a result set.
     pub fn columns(&self) -> &[Column] {
         &self.columns
+    }
+
+    /// Whether the whole request has run already, as one that may change data has.
+    pub fn has_run(&self) -> bool {
+        !self.streams
     }
 
     /// Some further rows, at least one, or `None` after the last.
@@ -63,7 +69,7 @@ impl Cursor {
                 Some(Piece::Rows { batch, .. }) => return Ok(Some(batch)),
                 Some(Piece::Spool(spool)) => self.spool = Some(spool),
                 Some(Piece::End(end)) => self.end = Some(end),
-                Some(Piece::Columns(_)) | None => self.end = Some(Err(ended())),
+                Some(Piece::Columns { .. }) | None => self.end = Some(Err(ended())),
             }
         }
     }

@@ -28,7 +28,7 @@ const ASIDE_IN_MEMORY: usize = 2 << 20;
 
 /// What a cursor receives, in this order. Only `End` always comes.
 pub(super) enum Piece {
-    Columns(Vec<Column>),
+    Columns { columns: Vec<Column>, streams: bool },
     Rows { batch: Batch, _memory: Share, _turn: Option<OwnedSemaphorePermit> },
     Spool(Spool),
     End(Result<Outcome, Fault>),
@@ -96,7 +96,7 @@ impl<'a> Sink<'a> {
     pub(super) fn begin_rows(&mut self, columns: Vec<Column>) {
         self.wants_rows = false;
         self.batch = Batch::new(columns.len());
-        self.unsent.push(Piece::Columns(columns));
+        self.unsent.push(Piece::Columns { columns, streams: self.streams });
     }
 
     /// Ends the row whose values were pushed to `batch`. True when it is time to [`Sink::flush`].
@@ -135,7 +135,7 @@ impl<'a> Sink<'a> {
 
     pub(super) fn finish(mut self, mut result: Result<Outcome, Fault>) {
         // A request that fails before it has shown a row gives no cursor at all.
-        let silent = result.is_err() && matches!(self.unsent.first(), Some(Piece::Columns(_)));
+        let silent = result.is_err() && matches!(self.unsent.first(), Some(Piece::Columns { .. }));
         if silent {
             self.unsent.clear();
         } else if let Err(fault) = self.keep_the_rest() {
