@@ -5,5 +5,6 @@ mod cli;
 mod control_flow;
 pub mod guests;
 mod samples;
+pub mod sql;
 pub mod support;
 mod sandbox;

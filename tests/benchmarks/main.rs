@@ -4,7 +4,11 @@ mod bench;
 mod loop_passes;
 mod one_step;
 mod peers;
+#[path = "../sql/postgres_server.rs"]
+#[allow(dead_code)]
+mod postgres_server;
 mod scaling;
+mod sql_rows;
 mod step_cost;
 
 use std::process::ExitCode;
@@ -18,6 +22,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("one-step", one_step::run),
     ("loop-passes", loop_passes::run),
     ("scaling", scaling::run),
+    ("sql-rows", sql_rows::run),
 ];
 
 fn main() -> ExitCode {

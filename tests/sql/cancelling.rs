@@ -13,7 +13,8 @@ on_each_database!(
 const INSERT: &str = "do INSERT INTO t (id) VALUES (1)";
 
 fn a_timeout_ends_the_query_and_frees_its_locks(db: &Database) {
-    let mut slow = script("A", &["begin", INSERT, "do INSERT INTO t (id) VALUES (2)", &format!("rows {}", db.endless())]);
+    let mut slow =
+        script("A", &["begin", INSERT, "do INSERT INTO t (id) VALUES (2)", &format!("rows {}", db.endless())]);
     slow["timeout"] = "1s".into();
     let mut next = script("B", &[INSERT]);
     next["after"] = json!([{"step": "A", "result": "failure"}]);

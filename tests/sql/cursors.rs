@@ -33,7 +33,8 @@ fn statements_run_while_a_cursor_is_open(db: &Database) {
 
 fn a_cursor_does_not_see_what_its_loop_inserts(db: &Database) {
     db.with_table().execute(&format!("INSERT INTO t (id) {}", db.numbers(100_000)));
-    let outcome = db.script(&["hold SELECT id FROM t", "do INSERT INTO t (id) VALUES (100001)", "do DROP TABLE t", "release"]);
+    let outcome =
+        db.script(&["hold SELECT id FROM t", "do INSERT INTO t (id) VALUES (100001)", "do DROP TABLE t", "release"]);
     outcome.said(&["read 100000"]);
 }
 

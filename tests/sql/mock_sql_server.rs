@@ -29,7 +29,7 @@ fn serve(runtime: &Runtime, server: MockTdsServer, open_transactions: i32, tls: 
         ),
         (NAMES, one_row(&[("id", ColumnValue::BigInt(i64::MAX)), ("name", ColumnValue::NVarChar("Zoë".into()))])),
         ("SELECT  @P1  + 1", one_row(&[("n", ColumnValue::TinyInt(8))])),
-        ("@STEPWELL_OUTPUT2 AS STEPWELL_OUTPUT", one_row(&[("stepwell_output", ColumnValue::Int(42))])),
+        ("@STEPWELL_OUTPUT2 AS STEPWELL_OUTPUT", one_row(&[("STEPWELL_OUTPUT", ColumnValue::Int(42))])),
         ("SELECT * FROM missing", QueryResponse::error_only(TerminalError::new(208, 16, "Invalid object name."))),
         ("WAITFOR DELAY '00:10'", QueryResponse::select_one().with_delay(Duration::from_secs(600))),
     ];
@@ -61,9 +61,15 @@ fn it_logs_in_and_reads_rows_counts_and_errors() {
         "rows SELECT ? + 1",
         "count DELETE FROM people",
     ]);
-    says_parts(&outcome, &["int64:9223372036854775807 | string:Zoë", "error 208: Invalid object", "int32:8", "changed 3"]);
+    says_parts(
+        &outcome,
+        &["int64:9223372036854775807 | string:Zoë", "error 208: Invalid object", "int32:8", "changed 3"],
+    );
     let seen = seen.blocking_lock();
-    assert_eq!(seen.all().values().map(|login| login.received_database.as_deref()).collect::<Vec<_>>(), [Some("sales")]);
+    assert_eq!(
+        seen.all().values().map(|login| login.received_database.as_deref()).collect::<Vec<_>>(),
+        [Some("sales")]
+    );
 }
 
 #[test]

@@ -11,7 +11,10 @@ fn each_type_is_read_or_refused_with_the_cure() {
     let uuid = "0b5c1e3a-7d21-4f0e-9a55-3c1f2e4d6b78";
     let cases = [
         ("1::int2, 0.1::float4, 7::oid, pg_sleep(0)", "int32:1 | double:0.1 | int64:7 | null"),
-        ("1e20::numeric, -0.00012300, 10000.0", "decimal:100000000000000000000 | decimal:-0.00012300 | decimal:10000.0"),
+        (
+            "1e20::numeric, -0.00012300, 10000.0",
+            "decimal:100000000000000000000 | decimal:-0.00012300 | decimal:10000.0",
+        ),
         (&format!("'{uuid}'::uuid, 'ok'::mood"), &format!("string:{uuid} | string:ok")),
         ("'{\"a\": [1.50]}'::jsonb, '[ 1 ]'::json", r#"json:{"a":[1.50]} | json:[1]"#),
         ("date '1999-12-31'", "datetime:1999-12-31T00:00:00"),
@@ -59,7 +62,8 @@ fn a_changed_table_and_a_late_error_are_noticed() {
     let db = Database::postgres();
     let late = "hold SELECT 1 / (100000 - generate_series(1, 100000))";
     let all = "columns SELECT * FROM t";
-    let outcome = db.with_table().script(&[all, "do ALTER TABLE t DROP name", all, late, "release", "do COPY t FROM STDIN"]);
+    let outcome =
+        db.with_table().script(&[all, "do ALTER TABLE t DROP name", all, late, "release", "do COPY t FROM STDIN"]);
     says_parts(&outcome, &["id | name", "id", "error 22012: division by zero", "COPY with STDIN"]);
 }
 
@@ -78,7 +82,9 @@ fn the_server_ends_the_query_of_a_killed_process() {
     let process = db.start(&format!("steps: [{step}]"));
     let await_sleepers = |count: &str| {
         let deadline = Instant::now() + Duration::from_secs(60);
-        while server.psql("postgres", "SELECT count(*) FROM pg_stat_activity WHERE query = 'SELECT pg_sleep(601)'") != count {
+        while server.psql("postgres", "SELECT count(*) FROM pg_stat_activity WHERE query = 'SELECT pg_sleep(601)'")
+            != count
+        {
             assert!(Instant::now() < deadline, "there never were {count} such queries");
             std::thread::sleep(Duration::from_millis(100));
         }
@@ -94,7 +100,11 @@ fn the_login_and_tls_come_from_the_proxy() {
     let url = format!("postgres://localhost:{}/postgres", server.port);
     let connect = |password: &str, tls, commands: &[&str]| {
         let credentials = json!({&url: {"user": USER, "password": password}});
-        let db = Database::new(Kind::Postgres, url.clone(), json!({"net": [&url], "credentials": credentials, "tls": {&url: tls}}));
+        let db = Database::new(
+            Kind::Postgres,
+            url.clone(),
+            json!({"net": [&url], "credentials": credentials, "tls": {&url: tls}}),
+        );
         db.test.write("ca.pem", &server.certificate);
         db.script(commands)
     };

@@ -110,7 +110,8 @@ fn a_lock_is_waited_for_until_the_timeout() {
 #[test]
 fn sessions_share_a_write_ahead_log_and_leave_none_behind() {
     let db = Database::sqlite();
-    let steps = json!([1, 2, 3, 4].map(|id| script(&format!("S{id}"), &[&format!("do INSERT INTO t (id) VALUES ({id})")])));
+    let steps =
+        json!([1, 2, 3, 4].map(|id| script(&format!("S{id}"), &[&format!("do INSERT INTO t (id) VALUES ({id})")])));
     db.with_table().execute("PRAGMA journal_mode = WAL").run(&format!("parallel: true\nsteps: {steps}")).said(&[]);
     db.holds(&[1, 2, 3, 4]);
     assert_eq!(fs::read_dir(db.test.path("data")).unwrap().count(), 1);
@@ -120,8 +121,10 @@ fn sessions_share_a_write_ahead_log_and_leave_none_behind() {
 fn memory_is_capped_for_each_session() {
     let db = Database::sqlite();
     let wide = format!("do SELECT {}", vec!["randomblob(1000000)"; 100].join(", "));
-    let in_memory = format!("do PRAGMA temp_store = memory; CREATE TEMP TABLE m AS {ENDLESS} SELECT zeroblob(999) FROM c");
-    let (greedy, modest) = (script("A", &[&wide, &in_memory, "do SELECT 1"]), script("B", &["do SELECT randomblob(9e6)"]));
+    let in_memory =
+        format!("do PRAGMA temp_store = memory; CREATE TEMP TABLE m AS {ENDLESS} SELECT zeroblob(999) FROM c");
+    let (greedy, modest) =
+        (script("A", &[&wide, &in_memory, "do SELECT 1"]), script("B", &["do SELECT randomblob(9e6)"]));
     let package = format!("parallel: true\nsteps: [{greedy}, {modest}]");
     let outcome = db.limited(json!({"sql_memory": "16MiB"})).start(&package).finish();
     says_parts(outcome.exits(0), &["more than 16MiB of memory"; 2]);

@@ -57,7 +57,10 @@ fn a_parameter_is_never_read_as_sql(db: &Database) {
         "with decimal:1,5",
         "do DELETE FROM t WHERE id = ?",
     ]);
-    says_parts(&outcome, &[&format!("{hostile} | string:?;"), "2 `?` but 1 parameter was given", "parameter 1: \"1,5\""]);
+    says_parts(
+        &outcome,
+        &[&format!("{hostile} | string:?;"), "2 `?` but 1 parameter was given", "parameter 1: \"1,5\""],
+    );
     db.holds(&[1]);
 }
 
@@ -79,7 +82,8 @@ fn a_text_may_hold_several_statements(db: &Database) {
 fn an_error_has_the_databases_code_and_words(db: &Database) {
     let insert = "do INSERT INTO t (id) VALUES (1)";
     let outcome = db.with_table().script(&[insert, insert, "rows SELECT * FROM missing", "rows SELECT id FROM t"]);
-    let duplicate = ["error 1555: UNIQUE constraint failed: t.id", "error 23505: duplicate key", "error 2627: Violation"];
+    let duplicate =
+        ["error 1555: UNIQUE constraint failed: t.id", "error 23505: duplicate key", "error 2627: Violation"];
     let missing = ["no such table: missing", "does not exist (SQLSTATE 42P01)", "error 208: Invalid object name"];
     says_parts(&outcome, &[db.pick(duplicate), db.pick(missing), "int64:1"]);
 }

@@ -67,7 +67,8 @@ fn go_lines_split_batches(db: &Database) {
          INSERT INTO t VALUES (1, '\r\nGO\r\n')\r\nGO\r\n",
     );
     db.script(&["rows SELECT t.name FROM t, v"]).said(&["string:\r\nGO\r\n"]);
-    let step = json!({"name": "A", "connection": "db", "sql": "SELECT 1\nGO\n\nSELECT * FROM missing\nGO\nDELETE FROM t"});
+    let step =
+        json!({"name": "A", "connection": "db", "sql": "SELECT 1\nGO\n\nSELECT * FROM missing\nGO\nDELETE FROM t"});
     db.run(&format!("steps: [{step}]")).exits(1).mentions("in the statement at line 4");
     db.holds(&[1]);
 }

@@ -16,19 +16,18 @@ struct State {
 }
 
 fn run() -> Result {
-    let name = std::env::var("CONNECTION").unwrap_or("db".into());
     let mut state = State::default();
     for argument in std::env::args().skip(1) {
         let (command, text) = argument.split_once(' ').unwrap_or((&argument, ""));
-        if let Err(Fault { code, message }) = obey(&name, command, text, &mut state) {
+        if let Err(Fault { code, message }) = obey(command, text, &mut state) {
             events::information(format!("error {code}: {message}"));
         }
     }
     Ok(())
 }
 
-fn obey(name: &str, command: &str, text: &str, state: &mut State) -> Result<(), Fault> {
-    let db = Database::named(name);
+fn obey(command: &str, text: &str, state: &mut State) -> Result<(), Fault> {
+    let db = Database::named("db");
     if command == "with" {
         state.parameters.push(parse(text));
         return Ok(());
@@ -40,7 +39,7 @@ fn obey(name: &str, command: &str, text: &str, state: &mut State) -> Result<(), 
         "columns" => events::information(db.query(text, parameters)?.columns().join(" | ")),
         "rows" => db.query(text, parameters)?.try_for_each(|row| row.map(|row| say(&row.values())))?,
         "first" => db.query(text, parameters)?.take(1).try_for_each(|row| row.map(|row| say(&row.values())))?,
-        "unpacked" => say(&raw::query(name, text, &parameters)?.next()?),
+        "unpacked" => say(&raw::query("db", text, &parameters)?.next()?),
         "hold" => state.held.push(db.query(text, parameters)?),
         "release" => {
             let count = state.held.pop().unwrap().try_fold(0, |count, row| row.map(|_| count + 1))?;
@@ -51,7 +50,8 @@ fn obey(name: &str, command: &str, text: &str, state: &mut State) -> Result<(), 
             db.query(query, ())?.step_by(1000).try_for_each(|row| db.execute(statement, row?.values()).map(drop))?;
         }
         "typed" => read_typed(&db, text)?,
-        "total" => total(&db, text)?,
+        // A failure must not pass for a fast run.
+        "total" => total(&db, text).unwrap(),
         "insert-many" => db.transaction(|| (0..100_000).try_for_each(|id| db.execute(text, [id]).map(drop)))?,
         "atomically" => db.transaction(|| db.execute(text, parameters).map(drop))?,
         "begin" => db.begin()?,

@@ -14,7 +14,7 @@ use crate::sql::request::Parameter;
 use crate::sql::statement::Statement;
 
 /// The name of the columns that carry output parameters back.
-pub(super) const OUTPUTS: &str = "stepwell_output";
+pub(super) const OUTPUTS: &str = "STEPWELL_OUTPUT";
 /// Day 0 of `date` and `datetime2`.
 pub(super) const YEAR_ONE: civil::DateTime = civil::datetime(1, 1, 1, 0, 0, 0, 0);
 const NANOSECONDS_A_DAY: i128 = 86_400_000_000_000;
