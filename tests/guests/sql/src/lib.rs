@@ -71,7 +71,7 @@ fn read_typed(db: &Database, text: &str) -> Result<(), Fault> {
     let row = db.query(text, ())?.next().unwrap()?;
     events::information(format!("{:?} {:?}", row.get::<i32>("ID"), row.text("name")));
     events::information(row.get::<bool>("name").unwrap_err().message);
-    row.get("nome")
+    row.get::<Value>("nome").map(drop)
 }
 
 /// The benchmark's work, which it also does with the driver alone.
