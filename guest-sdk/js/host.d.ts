@@ -61,10 +61,11 @@ declare module "stepwell:interpreter/exact" {
   export type Value = Variant;
   export interface Cursor extends Resource {
     columns(): string[];
-    next(): Value[];
+    next(): string;
   }
   const exact: {
     getVariable(name: string): Value;
+    check(value: Value): void;
     query(connection: string, statement: string, parameters: Value[]): Cursor;
     execute(connection: string, statement: string, parameters: Value[]): number;
     transact(connection: string, step: "begin" | "commit" | "rollback"): void;
@@ -74,6 +75,7 @@ declare module "stepwell:interpreter/exact" {
 
 declare module "stepwell:interpreter/text" {
   export interface Decoder extends Resource {
+    decodeLines(bytes: Uint8Array, last: boolean): string | null;
     decode(bytes: Uint8Array, last: boolean): string | null;
   }
   const text: {
@@ -161,7 +163,7 @@ declare module "wasi:filesystem/preopens@0.2.0" {
 }
 
 declare module "wasi:http/types@0.2.0" {
-  import { InputStream, OutputStream } from "wasi:io/streams@0.2.0";
+  import { InputStream, IoError, OutputStream } from "wasi:io/streams@0.2.0";
   interface Fields extends Resource {
     append(name: string, value: Uint8Array): void;
     entries(): [string, Uint8Array][];
@@ -182,6 +184,7 @@ declare module "wasi:http/types@0.2.0" {
     consume(): Resource & { stream(): InputStream };
   }
   const types: {
+    httpErrorCode(error: IoError): Variant | null;
     Fields: new () => Fields;
     OutgoingRequest: new (headers: Fields) => OutgoingRequest;
     OutgoingBody: { finish(body: OutgoingBody, trailers: null): void };

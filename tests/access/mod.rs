@@ -7,7 +7,7 @@ mod grants;
 mod http;
 mod http_limits;
 mod mail;
-mod servers;
+pub mod servers;
 
 use crate::guests;
 use crate::support::{Outcome, Test, json};

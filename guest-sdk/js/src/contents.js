@@ -23,13 +23,13 @@ export function* byteChunks(path) {
   }
 }
 
-/** @type {(path: string, options?: Dts.TextOptions | string) => Generator<string, void>} */
-export function* textChunks(path, options) {
+/** @type {(path: string, options?: Dts.TextOptions | string, method?: "decode" | "decodeLines") => Generator<string>} */
+export function* textChunks(path, options, method = "decode") {
   const label = (typeof options === "string" ? options : options?.encoding) ?? "utf-8";
   const [decoder, encoding] = newDecoder(label, "obey", true);
   /** @type {(bytes: Uint8Array, last: boolean) => string} */
   const decode = (bytes, last) => {
-    const text = decoder.decode(bytes, last);
+    const text = decoder[method](bytes, last);
     if (text !== null) return text;
     const cure = 'name its encoding, as in { encoding: "windows-1252" }';
     throw Object.assign(new Error(`${path} is not valid ${encoding}: ${cure}`), { code: "EILSEQ", path });
@@ -45,11 +45,8 @@ export function* textChunks(path, options) {
 /** @type {Dts.Files["lines"]} */
 export function* lines(path, options) {
   let unfinished = "";
-  let afterReturn = false;
-  for (let text of textChunks(path, options)) {
-    if (afterReturn && text.startsWith("\n")) text = text.slice(1);
-    afterReturn = text.endsWith("\r");
-    const batch = (text.includes("\r") ? text.replaceAll("\r\n", "\n").replaceAll("\r", "\n") : text).split("\n");
+  for (const text of textChunks(path, options, "decodeLines")) {
+    const batch = text.split("\n");
     batch[0] = unfinished + batch[0];
     unfinished = /** @type {string} */ (batch.pop());
     for (const line of batch) yield line;

@@ -56,7 +56,7 @@ export function database(name) {
 class Rows extends Iterator {
   /** @type {Cursor | undefined} */
   #cursor;
-  /** @type {import("stepwell:interpreter/exact").Value[]} */
+  /** @type {any[]} */
   #batch = [];
   #at = 0;
 
@@ -65,41 +65,59 @@ class Rows extends Iterator {
     super();
     this.#cursor = cursor;
     this.columns = cursor.columns();
-    // A statement that returns no rows has done its work, and must not wait for a reader to free its cursor.
-    if (this.columns.length === 0) this.#fill();
+    this.#batch = this.#read();
+    // Few scripts read past a lone row, and its cursor would stay open.
+    if (this.#batch.length === this.columns.length) this.#batch = this.#batch.concat(this.#read());
   }
 
-  #fill() {
+  /** @returns {any[]} */
+  #read() {
     const cursor = this.#cursor;
-    this.#batch = [];
-    this.#at = 0;
+    let batch = [];
     try {
-      if (cursor) this.#batch = callHost(() => cursor.next());
+      if (cursor) batch = JSON.parse(callHost(() => cursor.next()));
     } finally {
-      if (this.#batch.length === 0) this.return();
+      if (batch.length === 0) this.#close();
     }
-    return this.#batch.length > 0;
+    return batch;
+  }
+
+  #close() {
+    this.#cursor?.drop();
+    this.#cursor = undefined;
   }
 
   /** @returns {IteratorResult<Dts.Row, undefined>} */
   next() {
-    if (this.#at === this.#batch.length && !this.#fill()) return { done: true, value: undefined };
-    const { columns } = this;
+    if (this.#at === this.#batch.length) {
+      this.#batch = this.#read();
+      this.#at = 0;
+      if (this.#batch.length === 0) return this.return();
+    }
     const batch = this.#batch;
-    const first = this.#at;
+    const { columns } = this;
+    let at = this.#at;
     /** @type {Dts.Row} */
     const row = {};
-    for (let column = 0; column < columns.length; column++) row[columns[column]] = fromHost(batch[first + column]);
-    this.#at = first + columns.length;
+    for (let column = 0; column < columns.length; column++) {
+      const cell = batch[at++];
+      row[columns[column]] = typeof cell === "object" && cell !== null ? fromTagged(cell) : cell;
+    }
+    this.#at = at;
     return { done: false, value: row };
   }
 
   /** @returns {IteratorResult<Dts.Row, undefined>} */
   return() {
-    this.#cursor?.drop();
-    this.#cursor = undefined;
+    this.#close();
     this.#batch = [];
     this.#at = 0;
     return { done: true, value: undefined };
   }
+}
+
+/** @param {{ tag: string, val: string }} cell */
+function fromTagged(cell) {
+  if (cell.tag === "bytes") return /** @type {any} */ (Uint8Array).fromBase64(cell.val);
+  return cell.tag === "double" ? Number(cell.val.replace("inf", "Infinity")) : fromHost(cell);
 }

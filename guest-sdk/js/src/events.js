@@ -1,5 +1,7 @@
 import host from "stepwell:dts/events@1.0.0";
+import exact from "stepwell:interpreter/exact";
 import { expectArray, expectNumber, expectText } from "./arguments.js";
+import { callHost } from "./failure.js";
 import { format } from "./inspect.js";
 import { toPublic } from "./values.js";
 
@@ -42,6 +44,7 @@ export const events = {
   fireCustomEvent(name, description, values, subComponent) {
     const list = Array.from(expectArray(values ?? [], "the event's arguments"));
     const converted = list.map((value) => toPublic(value ?? null, "an event's argument"));
+    for (const value of converted) callHost(exact.check, value);
     host.fireCustomEvent(expectText(name, "the event's name"), text(description), converted, text(subComponent));
   },
 

@@ -6,6 +6,10 @@ import { inspect } from "./inspect.js";
 /** QuickJS's name for evaluated source, which is how a script without imports is run. */
 const EVALUATED = "<input>";
 const FRAME = /^\s*at (?:(\S*) \()?(.*):(\d+):\d+\)?$/;
+/** A place within the argument of `JSON.parse` or `eval`, which goes by the same name. */
+const PARSED_TEXT = /^ *at (<input>:.*(?=\n *at parse )|<eval> \(<input>.*)/gm;
+const NODE_GLOBAL = /^(require|process|Buffer|module|exports) is not defined/;
+const NOT_NODE = "this is not Node. Use `import`, `export`, `dts.files`, `dts.env` and Uint8Array";
 const GENERAL_CODE = 1;
 const MAX_CAUSES = 5;
 
@@ -49,7 +53,8 @@ export function thrown(value) {
 export function frames(stack) {
   /** @type {{ place: string, name?: string }[]} */
   const found = [];
-  for (const text of typeof stack === "string" ? stack.toWellFormed().split("\n") : []) {
+  const lines = typeof stack === "string" ? stack.toWellFormed().replace(PARSED_TEXT, "").split("\n") : [];
+  for (const text of lines) {
     const [, name, module, line] = FRAME.exec(text) ?? [];
     const place = module && script.locate(module === EVALUATED ? entryName : module, Number(line) | 0);
     if (place && place !== found.at(-1)?.place) found.push({ place, name: name?.startsWith("<") ? undefined : name });
@@ -79,6 +84,7 @@ export function asFault(value) {
 
 /** @param {unknown} value */
 function summary(value) {
+  if (value instanceof ReferenceError && NODE_GLOBAL.test(value.message)) return `${value}: ${NOT_NODE}`;
   if (value instanceof Error) return String(value);
   return typeof value === "string" && value !== "" ? value : `uncaught ${inspect(value)}`;
 }

@@ -11,9 +11,9 @@ const REFUSED = "not permitted: the path leads out of its folder, or the connect
 /** @type {Record<string, [code: string, cause: string]>} */
 const CAUSES = {
   access: ["EACCES", "permission denied"],
+  "bad-descriptor": ["EISDIR", "it is a folder"],
   "cross-device": ["EXDEV", "the folders are on different disks"],
   exist: ["EEXIST", "it exists already"],
-  "file-too-large": ["EFBIG", "the file would pass the task's `disk` limit"],
   "insufficient-space": ["ENOSPC", "the disk is full"],
   "is-directory": ["EISDIR", "it is a folder"],
   "name-too-long": ["ENAMETOOLONG", "the name is too long"],
@@ -21,7 +21,6 @@ const CAUSES = {
   "not-directory": ["ENOTDIR", "it is not a folder, or is beneath a file"],
   "not-empty": ["ENOTEMPTY", "the folder is not empty"],
   "not-permitted": ["EPERM", REFUSED],
-  quota: ["EDQUOT", "the task has reached its limit on disk use"],
   "read-only": ["EROFS", "the connection lacks `write: true`"],
 };
 

@@ -17,7 +17,6 @@ import { ready } from "./loop.js";
 const CHUNK = 1 << 16;
 const METHODS = ["get", "head", "post", "put", "delete", "connect", "options", "trace", "patch"];
 const METHODS_WITH_BODY = ["POST", "PUT", "PATCH"];
-const DENIED = "it is not beneath an `http` connection that the step lists in `uses`";
 
 /** Bodies that are being read. The collector might free one before its stream, and that would trap. */
 const reading = new Set();
@@ -142,9 +141,9 @@ function read(stream, request) {
   } catch (error) {
     const { tag, val: cause } = /** @type {any} */ (error).payload;
     if (tag === "closed") return undefined;
-    const detail = cause.toDebugString();
+    const code = types.httpErrorCode(cause) ?? { tag: "internal-error", val: cause.toDebugString() };
     cause.drop();
-    throw failure(request, { tag: "internal-error", val: `the response broke off: ${detail}` });
+    throw failure(request, code);
   }
 }
 
@@ -154,7 +153,6 @@ function read(stream, request) {
  */
 function failure({ method, url }, { tag, val }) {
   const words = tag.replaceAll("-", " ");
-  const detailed = tag === "internal-error" && val ? val : typeof val === "number" ? `${words} (${val})` : words;
-  const cause = tag === "HTTP-request-denied" ? `denied, as ${DENIED}` : detailed;
-  return Object.assign(new TypeError(`${method} ${url.origin}${url.pathname} failed: ${cause}`), { code: tag });
+  const cause = typeof val === "string" ? val : typeof val === "number" ? `${words} (${val})` : words;
+  return new TypeError(cause.includes(url.host) ? cause : `${method} ${url.origin}${url.pathname} failed: ${cause}`);
 }

@@ -1,6 +1,6 @@
 //! The built-in JavaScript interpreter, and the preparation of scripts for it.
 //!
-//! The interpreter is QuickJS with the prelude from `guest-sdk/js`, as one component that `build.rs` makes.
+//! The interpreter is QuickJS with the prelude from `guest-sdk/js`, as one component that the build script makes.
 
 mod nesting;
 mod prepare;

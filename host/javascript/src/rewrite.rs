@@ -95,6 +95,10 @@ impl<'a> Visit<'a> for Rewriter<'_> {
             AstKind::NewExpression(it) if it.callee.is_specific_id("Promise") => {
                 self.insert(it.span.start, " __stepwell.track(");
             }
+            // QuickJS notes no line for a pattern, so an error in one would get the line of the statement before.
+            AstKind::VariableDeclarator(it) if it.init.is_some() && it.id.is_destructuring_pattern() => {
+                self.insert(it.span.start, "{}=__stepwell,");
+            }
             AstKind::ThrowStatement(it) => self.insert(it.argument.span().start, " __stepwell.thrown(("),
             _ => {}
         }

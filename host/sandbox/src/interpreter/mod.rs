@@ -33,7 +33,7 @@ mod bindings {
             default: trappable,
         },
         with: {
-            "stepwell:interpreter/exact.cursor": super::exact::Cursor,
+            "stepwell:interpreter/exact.cursor": stepwell_access::sql::Cursor,
             "stepwell:interpreter/text.decoder": super::text::Decoder,
         },
     });

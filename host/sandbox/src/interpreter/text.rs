@@ -12,6 +12,8 @@ pub struct Decoder {
     /// Gone after the last bytes, since encoding_rs panics if it is used again.
     inner: Option<encoding_rs::Decoder>,
     strict: bool,
+    /// The last piece ended with CR, so an LF that starts the next one ends no further line.
+    after_return: bool,
 }
 
 impl text::Host for Host {
@@ -22,7 +24,10 @@ impl text::Host for Host {
             Mark::Drop => encoding.new_decoder_with_bom_removal(),
             Mark::Keep => encoding.new_decoder_without_bom_handling(),
         };
-        Ok(Some((self.table.push(Decoder { inner: Some(inner), strict })?, encoding.name().to_owned())))
+        Ok(Some((
+            self.table.push(Decoder { inner: Some(inner), strict, after_return: false })?,
+            encoding.name().to_owned(),
+        )))
     }
 
     fn encode(&mut self, text: String) -> Result<Vec<u8>> {
@@ -44,6 +49,13 @@ impl text::HostDecoder for Host {
         }
         decoder.inner = (!last).then_some(inner);
         Ok(Some(text))
+    }
+
+    fn decode_lines(&mut self, decoder: Resource<Decoder>, bytes: Vec<u8>, last: bool) -> Result<Option<String>> {
+        let Some(text) = self.decode(Resource::new_borrow(decoder.rep()), bytes, last)? else { return Ok(None) };
+        let after_return = std::mem::replace(&mut self.table.get_mut(&decoder)?.after_return, text.ends_with('\r'));
+        let text = text.strip_prefix('\n').filter(|_| after_return).unwrap_or(&text);
+        Ok(Some(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() }))
     }
 
     fn drop(&mut self, decoder: Resource<Decoder>) -> Result<()> {

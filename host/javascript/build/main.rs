@@ -1,11 +1,14 @@
 //! Makes the interpreter: QuickJS, snapshotted after it has loaded the prelude.
 
+mod lazy_table;
+mod sections;
+mod snapshot;
+
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
 use componentize_qjs::{ComponentizeOpts, Runtime, componentize};
-use wasmparser::{Parser, Payload};
 
 const PRELUDE: &str = "../../guest-sdk/js/src";
 
@@ -43,7 +46,8 @@ fn main() -> Result<()> {
         runtime: Runtime::Default,
     };
     let composed = tokio::runtime::Runtime::new()?.block_on(componentize(&options))?;
-    let interpreter = with_real_wasi(without_loader_stub(&composed)?)?;
+    let snapshot = snapshot::without_loader_stub(&composed)?;
+    let interpreter = lazy_table::apply(&snapshot::rename_imports(snapshot, STAND_IN_VERSION, WASI_VERSION)?)?;
     fs::write(out.join("interpreter.digest"), blake3::hash(&interpreter).as_bytes())?;
     fs::write(out.join("interpreter.wasm"), interpreter)?;
     Ok(())
@@ -69,29 +73,4 @@ fn copy(file: &Path, folder: &Path) -> Result<()> {
     fs::create_dir_all(folder)?;
     let name = file.file_name().context("a source has no name")?;
     Ok(fs::write(folder.join(name), text.replace(WASI_VERSION, STAND_IN_VERSION))?)
-}
-
-/// componentize-qjs wraps the snapshot, the largest nested component, with a stub that makes its module loader
-/// trap. Unwrapped, it asks the host for modules, so scripts get QuickJS's own `import`.
-fn without_loader_stub(composed: &[u8]) -> Result<&[u8]> {
-    let mut nested = Vec::new();
-    for payload in Parser::new(0).parse_all(composed) {
-        if let Payload::ComponentSection { unchecked_range, .. } = payload? {
-            nested.push(&composed[unchecked_range]);
-        }
-    }
-    nested.into_iter().max_by_key(|component| component.len()).context("the snapshot is no longer a nested component")
-}
-
-/// Both versions have one length, so the imports can be renamed in place.
-fn with_real_wasi(component: &[u8]) -> Result<Vec<u8>> {
-    let mut renamed = component.to_vec();
-    for payload in Parser::new(0).parse_all(component) {
-        if let Payload::ComponentImportSection(imports) = payload? {
-            for at in imports.range().filter(|&at| component[at..].starts_with(STAND_IN_VERSION.as_bytes())) {
-                renamed[at..][..WASI_VERSION.len()].copy_from_slice(WASI_VERSION.as_bytes());
-            }
-        }
-    }
-    Ok(renamed)
 }
