@@ -1,8 +1,6 @@
 //! Every package in sample-tasks does what its description says.
 
-use std::process::Command;
-
-use crate::support::{Outcome, Test, json, repository, scratch};
+use crate::support::{Outcome, Test, build_guests, json, repository};
 
 fn sample(path: &str) -> String {
     repository("sample-tasks").join(path).to_str().unwrap().to_owned()
@@ -71,19 +69,12 @@ fn a_file_outside_the_folder_is_refused() {
 
 #[test]
 fn the_rust_task_counts_words() {
-    const COMPONENT: &str = "wasm32-wasip2/release/word_count.wasm";
-    let built = Command::new(env!("CARGO"))
-        .args(["build", "--release", "--target", "wasm32-wasip2", "--target-dir"])
-        .arg(scratch("guests"))
-        .current_dir(sample("rust-word-count"))
-        .output()
-        .unwrap();
-    assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
+    let built = build_guests("sample-tasks/rust-word-count");
     let own = |name: &str| std::fs::read(sample(&format!("rust-word-count/{name}"))).unwrap();
     Test::new()
         .file("p.yaml", own("package.yaml"))
         .file("texts/stepwell.txt", own("texts/stepwell.txt"))
-        .file(&format!("target/{COMPONENT}"), std::fs::read(scratch("guests").join(COMPONENT)).unwrap())
+        .file("target/wasm32-wasip2/release/word_count.wasm", std::fs::read(built.join("word_count.wasm")).unwrap())
         .run(&["--allow-read", "texts"])
         .exits(0)
         .said(&[r#"38 words, most often "the""#])

@@ -1,5 +1,11 @@
+use std::io::Read;
+use std::process::Stdio;
+use std::time::Duration;
+
+use rustix::process::{Pid, kill_process};
+
 use super::WAITING;
-use crate::support::{Signal, Test};
+use crate::support::{BINARY, Signal, Test};
 
 #[test]
 fn a_signal_stops_the_run() {
@@ -35,4 +41,20 @@ fn another_process_stops_one_step_or_the_run() {
     run.finish().exits(3).ends("/Loads/Slow", "stopped").ends("/Loads", "success").ends("/Next", "stopped");
     test.stepwell(&["stop", "1"]).exits(1).mentions("run 1 is not running");
     test.stepwell(&["stop", "2"]).exits(1).mentions("there is no run 2");
+}
+
+#[test]
+fn further_signals_end_a_process_whose_output_nobody_reads() {
+    let test = Test::package("steps: [{name: Talk, js: 'console.log(\"x\".repeat(50000)); for (;;) console.log(1)'}]");
+    let mut child = test.command(BINARY).args(["run", "p.yaml"]).stdout(Stdio::piped()).spawn().unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0; 60_000]).unwrap();
+    for _ in 0..100 {
+        std::thread::sleep(Duration::from_millis(100));
+        if child.try_wait().unwrap().is_some() {
+            break;
+        }
+        kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    }
+    child.kill().unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(3));
 }

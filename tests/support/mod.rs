@@ -32,6 +32,22 @@ pub fn scratch(path: &str) -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join(path)
 }
 
+/// Builds the Rust guests in a folder of the repository, and returns the folder that holds their components.
+pub fn build_guests(folder: &str) -> PathBuf {
+    let built = Command::new(env!("CARGO"))
+        .args(["build", "--release", "--target", "wasm32-wasip2", "--target-dir"])
+        .arg(scratch("guests"))
+        .current_dir(repository(folder))
+        .output()
+        .unwrap();
+    assert!(
+        built.status.success(),
+        "{folder} does not build; see tests/setup\n{}",
+        String::from_utf8_lossy(&built.stderr)
+    );
+    scratch("guests/wasm32-wasip2/release")
+}
+
 /// Removes a leading line break and the indentation that all lines share.
 pub fn unindent(text: &str) -> String {
     let text = text.strip_prefix('\n').unwrap_or(text).trim_end_matches(' ');
