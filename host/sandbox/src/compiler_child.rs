@@ -13,7 +13,7 @@ use wit_component::ComponentEncoder;
 
 use crate::compiler::INVALID_CODE;
 use crate::engines::Layout;
-use crate::os;
+use crate::{go_heap, os};
 
 /// The header of a core module. A component's has another version.
 const CORE_MODULE: &[u8] = b"\0asm\x01\0\0\0";
@@ -51,8 +51,9 @@ fn serve() -> Result<()> {
 
 /// As a component, a preview-1 module goes through the same guarded imports as every other guest.
 fn adapt(module: &[u8]) -> Result<Vec<u8>> {
+    let changed = go_heap::make_room_for_adapter(module)?;
     ComponentEncoder::default()
-        .module(module)?
+        .module(changed.as_deref().unwrap_or(module))?
         .adapter(WASI_SNAPSHOT_PREVIEW1_ADAPTER_NAME, WASI_SNAPSHOT_PREVIEW1_COMMAND_ADAPTER)?
         .encode()
 }

@@ -16,6 +16,7 @@ mod engines;
 mod entry;
 mod events;
 mod folders;
+mod go_heap;
 mod host;
 mod http;
 mod interpreter;
