@@ -52,7 +52,7 @@ fn the_caret_marks_the_fault() {
 fn what_yaml_would_misread_is_refused_with_the_cure() {
     for condition in ["!@skip", "@skip"] {
         let yaml = format!("variables: {{skip: true}}\nsteps:\n  - name: A\n    if: {condition}\n    OK");
-        package(&yaml).run(&[]).exits(5).mentions("single quotes");
+        package(&yaml).run(&[]).exits(5).mentions("p.yaml:4:").mentions("single quotes");
     }
     package("steps:\n  - name: A\n    js: f({a: 1})").run(&[]).exits(5).mentions("in quotes");
     package("steps: []\nsteps: []").run(&[]).exits(5).mentions("given twice");

@@ -107,9 +107,12 @@ async fn wind_up(attempts: &Attempts) -> Verdict {
         attempt.report_error(fault.clone(), false).await;
         return Verdict::failure(*reason);
     }
+    if early.result == StepResult::Failure {
+        return early;
+    }
     // The handlers' own errors count here too.
     let verdict = attempt.judge(ending).forced(attempt.rules().forced);
-    if verdict.result == StepResult::Failure && early.result != StepResult::Failure {
+    if verdict.result == StepResult::Failure {
         failed(attempts).await;
     }
     verdict

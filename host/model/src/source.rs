@@ -110,9 +110,16 @@ impl Source {
         (position(part.start)..self.text.ceil_char_boundary(position(last) + 1)).into()
     }
 
+    /// A syntax error has its place in characters only.
+    fn span_of(&self, location: Location) -> Span {
+        let byte = |characters: u64| self.text.char_indices().nth(characters as usize).map_or(self.text.len(), |c| c.0);
+        let (start, length) = (location.span().offset(), location.span().len());
+        (byte(start)..byte(start + length)).into()
+    }
+
     fn explain(&self, error: &Error) -> Diagnostic {
         let cause = error.original_error();
-        let span = cause.location().or(error.location()).map(Span::from).unwrap_or_default();
+        let span = cause.location().or(error.location()).map(|location| self.span_of(location)).unwrap_or_default();
         let choices = |word: &str, valid: &[&str]| {
             suggest(word, valid.iter().copied()).unwrap_or_else(|| format!("it can be one of: {}", valid.join(", ")))
         };
