@@ -156,7 +156,7 @@ fn a_run_past_a_ceiling_ends_and_fails_without_its_finally() {
         ("fuel: 50000000", spin, "fuel"),
         ("steps: 40", "{name: L, for: {while: 'TRUE'}, steps: []}", "limit"),
         ("pending: 2", "{name: L, foreach: {items: [1, 2, 3, 4], concurrent: 4}, steps: [{name: A, OK}]}", "limit"),
-        ("journal: 1KB", "{name: L, for: {while: 'TRUE'}, steps: [{name: A, set: '@s = @s + \"x\"'}]}", "limit"),
+        ("journal: 10KB", "{name: L, for: {while: 'TRUE'}, steps: [{name: A, set: '@s = @s + \"x\"'}]}", "limit"),
     ];
     for (ceiling, step, reason) in cases {
         let yaml = format!("{{max_errors: unlimited, variables: {{s: ''}}, finally: [{spin}], steps: [{step}]}}");

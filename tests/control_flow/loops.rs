@@ -44,7 +44,7 @@ fn records_go_to_variables_by_key_or_position_in_their_types() {
         "
         variables: {price: {type: decimal}, day: {type: datetime}, name: '', rows: [[1, x], [2, y]]}
         steps:
-          - {name: Keys, foreach: {items: [{p: 0.10, d: 2027-03-01}], into: {price: p, day: d}}, steps: []}
+          - {name: Keys, foreach: {items: [{p: 0.10, d: 2027-03-01}], into: {price: p, day: 1}}, steps: []}
           - {name: Positions, foreach: {in: rows, into: {name: 1}}, steps: []}
           - {name: Missing, max_errors: 9, foreach: {in: rows, into: {name: 2}}, steps: []}",
     );

@@ -11,6 +11,7 @@ fn check_warns_of_likely_mistakes() {
             "steps: [{name: A, OK}, {name: B, after: [A, {step: A, result: failure}], OK}]",
             "both to succeed and to fail",
         ),
+        ("steps: [{name: A, absorb_stops: true, OK}]", "do nothing on a task"),
         ("handlers: {variable_changed: []}\nsteps: []", "never runs"),
         ("parameters: {Key: {sensitive: true, default: hunter2}}\nsteps: []", "`Key` has a default"),
     ];

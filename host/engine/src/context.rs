@@ -201,10 +201,15 @@ impl Attempt {
         }
     }
 
-    /// Fires an event of the engine's own, which no quota cuts.
+    /// Fires an event of the engine's own, which is never left out. Past the run's quota it is kept short.
     pub(crate) async fn report(&self, message: Message, run_handlers: bool) {
-        let (kind, _) = self.masked(message);
+        let (mut kind, size) = self.masked(message);
         let occasion = self.take_in(&kind).filter(|_| run_handlers);
+        if self.run().spent.log.fetch_add(size as u64, Relaxed) > self.run().setup.limits.run.log.0
+            && let EventKind::Error(Remark { text, .. }) | EventKind::Warning(Remark { text, .. }) = &mut kind
+        {
+            text.truncate(text.floor_char_boundary(2 * EVENT_BYTES));
+        }
         self.execution.emit(kind).await;
         if let Some(occasion) = occasion {
             self.dispatch(occasion).await;

@@ -73,6 +73,9 @@ struct Stoppable {
 /// Control flow that never waits gives way after this many steps, so that timers and stops are served.
 const STEPS_BETWEEN_YIELDS: u64 = 64;
 
+/// What a step's start, end and journal entry take in the record, besides the path that each of the three holds.
+const STEP_BYTES: usize = 300;
+
 impl Run {
     pub fn new(setup: Setup) -> Arc<Self> {
         Arc::new(Self {
@@ -178,9 +181,13 @@ impl Run {
     }
 
     pub(crate) fn note(&self, entry: &Entry) {
-        let (size, most) = (entry.payload_size() as u64, self.setup.limits.run.journal);
+        let (size, most) =
+            ((entry.payload_size() + 3 * entry.key.as_str().len() + STEP_BYTES) as u64, self.setup.limits.run.journal);
         if self.spent.journal.fetch_add(size, Relaxed) + size > most.0 {
-            self.end(Reason::Limit, format!("the run recorded more than {most} of values (`limits.run.journal`)"));
+            self.end(
+                Reason::Limit,
+                format!("the run recorded more than {most} of steps and values (`limits.run.journal`)"),
+            );
         }
         self.setup.record.note(entry);
     }

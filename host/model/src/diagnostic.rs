@@ -25,6 +25,9 @@ struct Excerpt {
     marked: Range<usize>,
 }
 
+/// Bytes kept on each side of the place, since a generated file may be one huge line.
+const WIDEST: usize = 2_000;
+
 impl Diagnostic {
     /// A mistake with no place in a file.
     pub fn new(message: impl Into<String>) -> Self {
@@ -35,7 +38,8 @@ impl Diagnostic {
     pub fn at(file: &str, text: &str, span: Range<usize>, message: impl Into<String>) -> Self {
         let start = text.floor_char_boundary(span.start);
         let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
-        let line = text[line_start..].lines().next().unwrap_or_default();
+        let line_start = line_start.max(text.floor_char_boundary(start.saturating_sub(WIDEST)));
+        let line = text[line_start..text.floor_char_boundary(start + WIDEST)].lines().next().unwrap_or_default();
         let within = |at: usize| line.floor_char_boundary(at.saturating_sub(line_start));
         let mut diagnostic = Self::new(message);
         diagnostic.0.excerpt = Some(Excerpt {

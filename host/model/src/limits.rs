@@ -120,7 +120,7 @@ pub struct RunLimits {
     pub variables: Size,
     /// Events recorded for all tasks together.
     pub log: Size,
-    /// Variable writes recorded for all steps together.
+    /// The starts, ends and variable writes recorded for all steps together.
     pub journal: Size,
 }
 

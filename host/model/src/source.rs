@@ -154,7 +154,10 @@ impl Source {
             ),
             _ => (plain_message(cause), syntax_hint(self.text.get(span.range().start..).unwrap_or_default())),
         };
-        self.error(span, message).maybe_hint(hint)
+        let line = self.text.lines().nth(self.line(span) - 1).unwrap_or_default();
+        self.error(span, message)
+            .maybe_hint(hint)
+            .maybe_hint(paste_hint(line).or_else(|| paste_hint(&self.text[..self.text.floor_char_boundary(3)])))
     }
 }
 
@@ -162,11 +165,21 @@ fn plain_message(error: &Error) -> String {
     serde_saphyr::MessageFormatter::format_message(&serde_saphyr::UserMessageFormatter, error).into_owned()
 }
 
+/// What text copied from a page or a chat brings with it, and is hard to see.
+fn paste_hint(line: &str) -> Option<String> {
+    let hint = match line {
+        _ if line.starts_with("```") => "remove the lines of ``` around the YAML",
+        _ if line.contains('\u{a0}') => "this line has a no-break space; type a plain space in its place",
+        _ if line.starts_with('\t') => "indent with spaces, not tabs",
+        _ => return None,
+    };
+    Some(hint.into())
+}
+
 fn syntax_hint(rest: &str) -> Option<String> {
     let hint = match rest.chars().next()? {
         '@' => "put an expression that starts with `@` in single quotes",
         ':' => "put text that has `: ` in quotes, or on its own lines after `|`",
-        '\t' => "indent with spaces, not tabs",
         _ => return None,
     };
     Some(hint.into())

@@ -1,10 +1,10 @@
 //! JSON kept as text, since a tree takes many times the memory.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
@@ -29,15 +29,19 @@ impl Json {
         Some(self.elements()?.into_iter().map(Self::part).collect())
     }
 
-    /// The element at a position from 0, if this is an array that has one.
+    /// The element at a position from 0, if this is an array that has one; of an object, the member there.
     pub fn at(&self, index: usize) -> Option<Json> {
-        self.elements()?.get(index).copied().map(Self::part)
+        let parts = self.elements().or_else(|| Some(self.members()?.into_values().collect()))?;
+        parts.get(index).copied().map(Self::part)
     }
 
     /// The member named `key`, if this is an object that has one.
     pub fn get(&self, key: &str) -> Option<Json> {
-        let members: HashMap<String, &RawValue> = serde_json::from_str(self.as_str()).ok()?;
-        members.get(key).copied().map(Self::part)
+        self.members()?.get(key).copied().map(Self::part)
+    }
+
+    fn members(&self) -> Option<IndexMap<String, &RawValue>> {
+        serde_json::from_str(self.as_str()).ok()
     }
 
     fn elements(&self) -> Option<Vec<&RawValue>> {

@@ -55,12 +55,12 @@ impl Checker<'_, '_> {
                 .hint("make it two steps"));
         }
 
-        let suited: [(&str, Option<Span>, &[Kind]); 21] = [
+        let suited: &[(&str, Option<Span>, &[Kind])] = &[
             ("args", boxed(&entry.args), &[Script]),
             ("env", boxed(&entry.env), &[Script]),
             ("read", many(&entry.read), &[Script]),
             ("write", many(&entry.write), &[Script]),
-            ("uses", many(&entry.uses), &[Script, File, Mail, Steps]),
+            ("uses", many(&entry.uses), &[Script, Sql, File, Mail, Steps]),
             ("fuel", written(&entry.fuel), &[Script]),
             ("memory", written(&entry.memory), &[Script]),
             ("grace", written(&entry.grace), &[Script]),
@@ -74,11 +74,9 @@ impl Checker<'_, '_> {
             ("foreach", boxed(&entry.foreach), &[Steps]),
             ("parallel", boxed(&settings.parallel), &[Steps]),
             ("max_concurrent", written(&settings.max_concurrent), CONTAINERS),
-            ("on_max_errors", written(&settings.on_max_errors), CONTAINERS),
-            ("absorb_stops", written(&settings.absorb_stops), CONTAINERS),
             ("transaction", boxed(&settings.transaction), CONTAINERS),
         ];
-        for (setting, span, kinds) in suited {
+        for &(setting, span, kinds) in suited {
             if let Some(span) = span.filter(|_| !kinds.contains(&kind)) {
                 let hint = (kinds.contains(&Steps) && TASKS.contains(&kind))
                     .then(|| format!("put `{setting}` on a step that holds this one under `steps`"));

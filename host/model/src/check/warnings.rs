@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::Diagnostic;
-use crate::plan::{Awaited, Body, Graph, Join, MaxErrors, Package, Setting, Step, Trigger};
+use crate::plan::{AtLimit, Awaited, Body, Graph, Join, MaxErrors, Package, Setting, Step, Trigger};
 
 pub(super) fn find(package: &Package) -> Vec<Diagnostic> {
     let mut finder = Finder::default();
@@ -63,6 +63,11 @@ impl Finder {
             below = Some(own);
         }
         self.retry(step);
+        let halts = step.policy.on_max_errors.fixed() == Some(&AtLimit::Halt);
+        if step.is_task() && (halts || step.policy.absorb_stops.fixed() == Some(&true)) {
+            let message = format!("`on_max_errors` and `absorb_stops` do nothing on a task, such as `{}`", step.name);
+            self.warn(&step.place, message, "put them on the container that holds it");
+        }
         if step.handler(&Trigger::VariableChanged).is_some() && !step.variables.iter().any(|variable| variable.notify) {
             let hint = "the event starts at the step that declares a variable with `notify: true`";
             if !step.children().is_some_and(notifies) {
