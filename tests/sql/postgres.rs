@@ -116,3 +116,17 @@ fn the_login_and_tls_come_from_the_proxy() {
     let refused = connect("pw-that-is-wrong", json!({"ca": "ca.pem"}), &[encrypted]);
     says_parts(refused.never_mentions("pw-that-is-wrong"), &["password authentication failed"]);
 }
+
+#[test]
+fn a_url_may_name_a_user_that_needs_no_password() {
+    let server = PostgresServer::shared();
+    server.psql("postgres", "CREATE ROLE trusted LOGIN");
+    let address = format!("127.0.0.1:{}", server.port);
+    let test = crate::support::Test::package(&format!(
+        "
+        variables: {{who: ''}}
+        connections: {{db: {{database: 'postgres://trusted@{address}/postgres'}}}}
+        steps: [{{name: A, connection: db, sql: SELECT current_user, into: {{who: 0}}}}]"
+    ));
+    test.run(&["--allow-net", &address]).exits(0).variable("who", "trusted");
+}

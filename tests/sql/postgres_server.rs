@@ -18,6 +18,7 @@ const NOBODY: u32 = 65534;
 /// Holds the server until its standard input closes. It also tidies up after a start that fails.
 const KEEPER: &str = r#"
     "$1/initdb" -D data -U "$3" --pwfile password -A scram-sha-256 -E UTF8 --no-locale --no-sync >log 2>&1 &&
+        printf 'host all trusted all trust\nhost all all all scram-sha-256\n' >data/pg_hba.conf &&
         { "$1/postgres" -D data -h 127.0.0.1 -p "$2" -k '' -F -c timezone=UTC -c max_connections=200 \
             -c ssl=on -c ssl_cert_file="$PWD/server.pem" -c ssl_key_file="$PWD/server.key" >>log 2>&1 & }
     read -r _

@@ -53,6 +53,8 @@ pub struct Endpoint {
     pub port: u16,
     /// Percent-encoded, and free of `.` and `..`.
     pub(crate) path: String,
+    /// For PostgreSQL, where a server may need no password. A proxy's login replaces it, and grants ignore it.
+    pub user: Option<String>,
 }
 
 impl Endpoint {
@@ -65,7 +67,14 @@ impl Endpoint {
         if climbs(text) {
             return Err(Refusal::new("the URL's path holds `..`"));
         }
-        Self::parse_request(text)
+        let named = text.split_once("://").and_then(|(scheme, rest)| Some((scheme, rest.split_once('@')?)));
+        match named {
+            Some((scheme @ ("postgres" | "postgresql"), (user, rest))) if !user.contains([':', '/']) => {
+                let user = Some(percent_decode_str(user).decode_utf8_lossy().into_owned());
+                Ok(Self { user, ..Self::parse_request(&format!("{scheme}://{rest}"))? })
+            }
+            _ => Self::parse_request(text),
+        }
     }
 
     /// Reads a request's URL up to its query, resolving `.` and `..` as a browser does.
@@ -77,9 +86,8 @@ impl Endpoint {
             return Err(Refusal::new("the address is not a URL such as https://example.com/"));
         };
         if rest.split('/').next().is_some_and(|authority| authority.contains('@')) {
-            return Err(
-                Refusal::new("a URL may not hold a user or a password").cure("put them under `credentials` in a proxy")
-            );
+            return Err(Refusal::new("a URL may hold no password, and a user only for PostgreSQL")
+                .cure("put them under `credentials` in a proxy"));
         }
         let url = Url::parse(text).map_err(|error| Refusal::new(format!("the URL is not valid: {error}")))?;
         let scheme = Scheme::parse(url.scheme()).ok_or_else(|| {
@@ -96,6 +104,7 @@ impl Endpoint {
             host: parse_host(url.host_str().unwrap_or_default())?,
             port: url.port().unwrap_or(scheme.name_and_port().1),
             path: if url.path().is_empty() { "/" } else { url.path() }.to_owned(),
+            user: None,
         })
     }
 
@@ -172,7 +181,7 @@ mod tests {
         for (text, canonical) in [
             ("HTTPS://API.Example:443", "https://api.example/"),
             ("http://0x7f.1:8080/a b", "http://127.0.0.1:8080/a%20b"),
-            ("postgresql://DB.example:5432/Sales", "postgres://db.example/Sales"),
+            ("postgresql://etl@DB.example:5432/Sales", "postgres://db.example/Sales"),
             ("mssql://[0:0::1]:1500/x", "mssql://[::1]:1500/x"),
         ] {
             assert_eq!(Endpoint::parse(text).unwrap().to_string(), canonical);

@@ -40,6 +40,8 @@ impl Link {
         });
         if let Some(login) = route.login() {
             config.user(&login.user).password(login.password());
+        } else if let Some(user) = &endpoint.user {
+            config.user(user);
         }
         if !endpoint.database().is_empty() {
             config.dbname(endpoint.database());
