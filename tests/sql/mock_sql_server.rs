@@ -1,11 +1,14 @@
 //! SQL Server's protocol, against Microsoft's mock. It runs no SQL: it answers each text as it is told to.
 
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use mssql_mock_tds::{
     ColumnDefinition, ColumnValue, MockTdsServer, QueryResponse, Row, TerminalError, create_test_identity,
 };
 use serde_json::Value;
+use tokio::io::{self, AsyncReadExt, AsyncWriteExt};
+use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::Runtime;
 
 use super::database::{Database, Kind, says_parts, script};
@@ -36,13 +39,39 @@ fn serve(runtime: &Runtime, server: MockTdsServer, open_transactions: i32, tls: 
     for (text, answer) in answers {
         server.query_registry().blocking_lock().register(text, answer);
     }
-    let url = format!("mssql://localhost:{}/sales", server.local_addr().port());
+    let mut address = server.local_addr();
+    if tls.is_some() {
+        let listener = runtime.block_on(TcpListener::bind(ADDRESS)).unwrap();
+        let mock = std::mem::replace(&mut address, listener.local_addr().unwrap());
+        runtime.spawn(relabel_handshake(listener, mock));
+    }
+    let url = format!("mssql://localhost:{}/sales", address.port());
     let mut proxy = json!({"net": [&url], "credentials": {&url: {"user": "etl", "password": "pw-of-the-mock"}}});
     if let Some(tls) = tls {
         proxy["tls"] = json!({&url: tls});
     }
     runtime.spawn(server.run());
     Database::new(Kind::SqlServer, url, proxy)
+}
+
+/// The mock sends its half of the TLS handshake in packets of the type "result", and tiberius takes only
+/// "pre-login". This relays one connection, and changes that byte alone.
+async fn relabel_handshake(listener: TcpListener, mock: SocketAddr) -> io::Result<()> {
+    const RESULT: u8 = 0x04;
+    const PRE_LOGIN: u8 = 0x12;
+    let (mut from_client, mut to_client) = listener.accept().await?.0.into_split();
+    let (mut from_mock, mut to_mock) = TcpStream::connect(mock).await?.into_split();
+    tokio::spawn(async move { io::copy(&mut from_client, &mut to_mock).await });
+    // The first packet answers the pre-login, and is a result indeed.
+    let (mut label, mut first) = (RESULT, [0]);
+    while from_mock.peek(&mut first).await? > 0 && first == [RESULT] {
+        let mut packet = from_mock.read_u32().await?.to_be_bytes().to_vec();
+        packet.resize(u16::from_be_bytes([packet[2], packet[3]]).into(), 0);
+        from_mock.read_exact(&mut packet[4..]).await?;
+        packet[0] = std::mem::replace(&mut label, PRE_LOGIN);
+        to_client.write_all(&packet).await?;
+    }
+    io::copy(&mut from_mock, &mut to_client).await.map(drop)
 }
 
 fn plain(runtime: &Runtime) -> MockTdsServer {

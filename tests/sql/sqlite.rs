@@ -79,9 +79,11 @@ fn a_journal_cannot_name_a_file_to_delete() {
 
 #[test]
 fn a_name_is_a_file_and_never_a_uri() {
-    let db = Database { address: "sqlite:data/file:a?mode=memory".into(), ..Database::sqlite() };
-    db.with_table().holds(&[]);
-    assert!(db.test.path("data/file:a?mode=memory").exists());
+    for name in ["file:a%2eb#c", ":memory:"] {
+        let db = Database { address: format!("sqlite:data/{name}"), ..Database::sqlite() };
+        db.with_table().holds(&[]);
+        assert!(db.test.path("data").join(name).exists());
+    }
 }
 
 #[test]
@@ -91,6 +93,24 @@ fn without_write_nothing_is_changed_or_created() {
     db.run(package).exits(1).mentions("a.db: it does not exist");
     assert!(!db.test.path("data/a.db").exists());
     db.with_table().execute("INSERT INTO t (id) VALUES (1)").run(package).exits(1).mentions("`write: true`");
+    db.holds(&[1]);
+}
+
+#[test]
+fn a_transaction_lends_no_right_to_write() {
+    let db = Database::sqlite();
+    let outcome = db.with_table().run(
+        "
+        transaction: db
+        max_errors: 2
+        variables: {n: 0}
+        steps:
+          - {name: A, connection: db, sql: INSERT INTO t (id) VALUES (1)}
+          - {name: B, connection: reader, sql: SELECT count(*) FROM t, into: {n: 0}}
+          - {name: C, connection: reader, sql: DELETE FROM t}
+        ",
+    );
+    outcome.variable("n", 1).ends("/C", "failure").mentions("`write: true`");
     db.holds(&[1]);
 }
 

@@ -9,11 +9,13 @@ pub struct Request {
     pub parameters: Vec<Parameter>,
     /// Whether a line of `GO` separates batches.
     pub go_lines: bool,
+    /// Whether SQLite refuses to change data for it, even on a connection that could.
+    pub read_only: bool,
 }
 
 impl Request {
     pub fn new(text: impl Into<String>, parameters: impl IntoIterator<Item = Value>) -> Self {
-        Self { text: text.into(), parameters: parameters.into_iter().map(Parameter::In).collect(), go_lines: false }
+        Self { text: text.into(), parameters: parameters.into_iter().map(Parameter::In).collect(), ..Self::default() }
     }
 }
 

@@ -22,6 +22,8 @@ use crate::{AccessError, Connections, DatabasePermit};
 pub struct Session {
     worker: Arc<Worker>,
     cursors: OnceLock<Arc<Semaphore>>,
+    /// Its SQLite connection lacks `write`, and it may have joined the transaction of one that has it.
+    read_only: bool,
     closed: CancellationToken,
 }
 
@@ -31,7 +33,7 @@ impl Session {
     }
 
     pub(super) fn on(worker: Arc<Worker>) -> Self {
-        Self { worker, cursors: OnceLock::new(), closed: CancellationToken::new() }
+        Self { worker, cursors: OnceLock::new(), read_only: false, closed: CancellationToken::new() }
     }
 
     /// Runs the statements in `text`, and gives the rows of the first that has any columns.
@@ -51,12 +53,12 @@ impl Session {
         let place = cursors.clone().try_acquire_owned().map_err(|_| {
             over(format_args!("{most} cursors are open already: read one to its end or close it"), "sql_cursors")
         })?;
-        self.worker.submit(Work::Query(request), self.closed.child_token(), Some(place)).await
+        self.worker.submit(Work::Query(self.restrict(request)), self.closed.child_token(), Some(place)).await
     }
 
     /// [`Session::execute`] for any request.
     pub async fn run(&self, request: Request) -> Result<Outcome, Fault> {
-        self.worker.complete(Work::Execute(request), self.closed.child_token()).await
+        self.worker.complete(Work::Execute(self.restrict(request)), self.closed.child_token()).await
     }
 
     pub async fn begin(&self) -> Result<(), Fault> {
@@ -69,6 +71,10 @@ impl Session {
 
     pub async fn rollback(&self) -> Result<(), Fault> {
         self.control(Work::Rollback).await
+    }
+
+    fn restrict(&self, request: Request) -> Request {
+        Request { read_only: request.read_only || self.read_only, ..request }
     }
 
     async fn control(&self, work: Work) -> Result<(), Fault> {
@@ -103,6 +109,9 @@ impl Sessions {
         limits: &Arc<Limits>,
     ) -> Result<&Session, AccessError> {
         let permit = connections.database(name)?;
-        Ok(self.0.entry(name.to_owned()).or_insert_with(|| Session::new(permit.clone(), limits.clone())))
+        let session = self.0.entry(name.to_owned()).or_insert_with(|| Session::new(permit.clone(), limits.clone()));
+        let read_only = matches!(permit, DatabasePermit::Sqlite { folder, .. } if !folder.writable());
+        session.read_only = read_only && session.worker.is_shared();
+        Ok(session)
     }
 }

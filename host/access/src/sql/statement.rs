@@ -50,6 +50,7 @@ pub(super) struct Statement<'a> {
     pub(super) control: Option<Control>,
     /// Whether its words show that it changes nothing, so that it may be given up half way.
     pub(super) reads_only: bool,
+    pub(super) may_write: bool,
 }
 
 impl<'a> Statement<'a> {
@@ -101,6 +102,7 @@ pub(super) struct Statements<'a> {
     source: &'a str,
     dialect: Dialect,
     go_lines: bool,
+    may_write: bool,
     tokens: std::iter::Peekable<Tokens<'a>>,
     /// Where the current SQL Server batch starts. It keeps its leading comments, for the server's line numbers.
     batch_start: usize,
@@ -110,7 +112,7 @@ impl<'a> Statements<'a> {
     pub(super) fn new(request: &'a Request, dialect: Dialect) -> Self {
         let source = request.text.trim_start_matches('\u{feff}');
         let tokens = Tokens::new(source, dialect).peekable();
-        Self { source, dialect, go_lines: request.go_lines, tokens, batch_start: 0 }
+        Self { source, dialect, go_lines: request.go_lines, may_write: !request.read_only, tokens, batch_start: 0 }
     }
 
     fn is_go_line(&self, token: Token<'_>) -> bool {
@@ -143,6 +145,7 @@ impl<'a> Statements<'a> {
             dialect: self.dialect,
             verb,
             reads_only: verb.is_any(READING) && !scan.changes && scan.control.is_none(),
+            may_write: self.may_write,
             marks: scan.marks,
             control: scan.control,
         })

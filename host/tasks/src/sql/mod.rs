@@ -67,5 +67,5 @@ fn request(task: &SqlTask, attempt: &Attempt) -> Result<(Request, Vec<VariableId
             }
         });
     }
-    Ok((Request { text: attempt.evaluate(&task.sql)?, parameters, go_lines: true }, outputs))
+    Ok((Request { text: attempt.evaluate(&task.sql)?, parameters, go_lines: true, ..Request::default() }, outputs))
 }

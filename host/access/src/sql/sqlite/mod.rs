@@ -23,6 +23,8 @@ use super::sink::Sink;
 use super::statement::Statement;
 use crate::FolderPermit;
 
+const NEEDS_WRITE: &str = "give the connection `write: true`";
+
 pub(super) struct SqliteFile {
     pub(super) folder: FolderPermit,
     pub(super) name: PathBuf,
@@ -57,6 +59,10 @@ impl Driver for Sqlite {
         let mut prepared = self.connection.prepare_cached(statement.text()).map_err(|error| self.fault(error))?;
         if prepared.parameter_count() != parameters.len() {
             return Err(Fault::new("a parameter is marked by a plain `?`, not by a name"));
+        }
+        if !statement.may_write && !prepared.readonly() {
+            let message = format!("attempt to write a readonly database; {NEEDS_WRITE}");
+            return Err(Fault { code: rusqlite::ffi::SQLITE_READONLY, message });
         }
         self.check_decimals(statement, parameters)?;
         for (index, (parameter, mark)) in parameters.iter().zip(&statement.marks).enumerate() {
@@ -125,7 +131,7 @@ impl Sqlite {
                 let what = format!("the database and its temporary files grew by more than {}", limits.disk);
                 over(what, "disk").message
             }
-            (ErrorCode::ReadOnly, _) if !self.writable => format!("{message}; give the connection `write: true`"),
+            (ErrorCode::ReadOnly, _) if !self.writable => format!("{message}; {NEEDS_WRITE}"),
             (ErrorCode::DatabaseBusy, _) => format!(
                 "{message}: another connection held it for {:?}, or wrote to it since this transaction first read",
                 open::LOCK_WAIT
