@@ -131,7 +131,7 @@ fn tls_is_verified_and_never_given_up() {
     for (server, tls, expected) in [
         (secure(), json!({"ca": "ca.pem"}), "Zoë"),
         (secure(), json!({"mode": "unverified"}), "Zoë"),
-        (secure(), json!({"mode": "verified"}), "invalid peer certificate"),
+        (secure(), json!({"mode": "verified"}), "UnknownIssuer; a proxy names the certificate"),
         (plain(&runtime), json!({"ca": "ca.pem"}), "does not allow the requested encryption"),
     ] {
         let db = serve(&runtime, server, 0, Some(tls));

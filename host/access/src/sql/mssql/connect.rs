@@ -77,6 +77,10 @@ pub(super) fn fault(error: &Error) -> Fault {
         Error::Routing { host, port } => {
             Fault::new(format!("the server redirects to {host}:{port}; name that address in the connection"))
         }
+        // Tiberius goes on to advise the programmer.
+        Error::Tls(text) if let Some((cause, _)) = text.split_once(". To connect anyway") => {
+            Fault::new(format!("{cause}; a proxy names the certificate to trust under `tls`, as `ca`"))
+        }
         other => Fault::new(other.to_string()),
     }
 }
