@@ -50,7 +50,22 @@ fn inline_code_is_placed_in_its_package() {
 #[test]
 fn a_syntax_error_rejects_the_package() {
     run("1;\nlet = = 2").exits(5).mentions("a.js:2").starts("/A", 0);
-    run(&"[".repeat(100_000)).exits(5).mentions("nested");
+}
+
+#[test]
+fn a_large_script_is_parsed_like_a_small_one() {
+    let filler = "String(async (n) => [n]);\n".repeat(5000);
+    assert_eq!(error_of(&run(&format!("{filler}throw 'end'"))), "a.js:5001: end");
+    run(&format!("{filler}let = = 2")).exits(5).mentions("a.js:5001");
+    run(&format!("{filler}import './missing.js'")).exits(5).mentions("missing.js");
+}
+
+#[test]
+fn source_that_would_exhaust_the_parser_rejects_the_package() {
+    let read_again_and_again = format!("{}[{}]{}", "(a=".repeat(600), "1,".repeat(200_000), ")".repeat(600));
+    for source in ["[".repeat(1_000_000), "!".repeat(1_000_000), read_again_and_again] {
+        run(&source).exits(5).mentions("nested too deeply");
+    }
 }
 
 #[test]

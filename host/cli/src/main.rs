@@ -19,6 +19,9 @@ fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|word| word == stepwell_sandbox::COMPILE_COMMAND) {
         stepwell_sandbox::compile_child_main();
     }
+    if std::env::args_os().nth(1).is_some_and(|word| word == stepwell_javascript::PARSE_COMMAND) {
+        stepwell_javascript::parse_child_main();
+    }
     stepwell_access::sql::meter_sqlite_memory();
     let level = std::env::var("STEPWELL_TRACE").ok().and_then(|level| level.parse().ok()).unwrap_or(LevelFilter::WARN);
     tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).log_internal_errors(false).init();

@@ -2,10 +2,12 @@
 //!
 //! The interpreter is QuickJS with the prelude from `guest-sdk/js`, as one component that the build script makes.
 
-mod nesting;
+mod child;
+mod cost;
 mod prepare;
 mod rewrite;
 
+pub use child::{PARSE_COMMAND, parse_child_main};
 pub use prepare::{Import, Prepared, SyntaxError, prepare};
 
 /// The component. It runs the script that the sandbox hands it.

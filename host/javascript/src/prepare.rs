@@ -1,16 +1,23 @@
 //! Checks a source file when its package is loaded, and makes it ready for the interpreter.
 
 use std::ops::Range;
+use std::{io, thread};
 
 use oxc_allocator::Allocator;
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::{SourceType, Span};
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 
-use crate::{nesting, rewrite};
+use crate::{child, cost, rewrite};
+
+/// What any calling thread can spare, which saves a short script the start of a thread.
+const SPARE_STACK: usize = 256 << 10;
+
+pub type Parsed = Result<Prepared, SyntaxError>;
 
 /// Source for the interpreter. Each line keeps its number.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Prepared {
     pub source: String,
     /// In order of appearance. The caller resolves and prepares each in turn.
@@ -18,7 +25,7 @@ pub struct Prepared {
 }
 
 /// A file that a script imports.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Serialize, Deserialize, PartialEq, Eq)]
 pub struct Import {
     /// As written: a path that starts with `./` or `../`, from the importing file's folder.
     pub specifier: String,
@@ -26,7 +33,7 @@ pub struct Import {
     pub span: Range<usize>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, Serialize, Deserialize, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct SyntaxError {
     /// Bytes of the original source.
@@ -45,7 +52,23 @@ pub fn prepare(name: &str, source: &str) -> Result<Prepared, SyntaxError> {
     if name.ends_with(".json") {
         return json_module(source);
     }
-    nesting::with_enough_stack(source, || javascript(source, name.ends_with(".mjs")))
+    let is_module = name.ends_with(".mjs");
+    let parsed = match cost::modest_stack(source) {
+        Some(stack) => on_stack(stack, source, is_module),
+        None => child::parse(source, is_module),
+    };
+    parsed.map_err(|cause| SyntaxError { span: 0..0, message: format!("the script cannot be parsed: {cause}") })?
+}
+
+pub fn on_stack(stack: usize, source: &str, is_module: bool) -> io::Result<Parsed> {
+    if stack <= SPARE_STACK {
+        return Ok(javascript(source, is_module));
+    }
+    thread::scope(|scope| {
+        let parser = thread::Builder::new().stack_size(stack + SPARE_STACK);
+        let parser = parser.spawn_scoped(scope, || javascript(source, is_module))?;
+        parser.join().map_err(|_| io::Error::other("the parser failed"))
+    })
 }
 
 fn javascript(source: &str, is_module: bool) -> Result<Prepared, SyntaxError> {
@@ -75,6 +98,7 @@ fn json_module(source: &str) -> Result<Prepared, SyntaxError> {
 #[cfg(test)]
 mod tests {
     use super::prepare;
+    use crate::cost::modest_stack;
 
     fn refusal<'a>(name: &str, source: &'a str) -> (&'a str, String) {
         let error = prepare(name, source).unwrap_err();
@@ -119,7 +143,7 @@ mod tests {
     }
 
     #[test]
-    fn no_nesting_overflows_the_stack() {
+    fn no_nesting_overflows_the_stack_that_it_is_given() {
         let openers = [
             "(",
             "[",
@@ -149,17 +173,16 @@ mod tests {
             "class A{/*}*/static{/*}*/",
             "[/*]*/...",
         ];
-        for opener in openers {
-            for depth in [30, 100, 400, 20_000] {
-                let source = format!("{}a", opener.repeat(depth));
-                let error = prepare("a.js", &source).err();
-                assert!(error.is_none_or(|error| error.span.end <= source.len()), "{opener}");
+        let unclosed = openers.map(|opener| (opener, ""));
+        let closed = [("(/*)*/", ")"), ("[", "]"), ("x={a:", "}"), ("async()=>{", "}"), ("a(", ")"), ("`${", "}`")];
+        for (open, close) in unclosed.into_iter().chain(closed) {
+            let sources = (4..).map(|power| format!("{}a{}", open.repeat(1 << power), close.repeat(1 << power)));
+            for source in sources.take_while(|source| modest_stack(source).is_some()) {
+                match prepare("a.js", &source) {
+                    Ok(prepared) => assert!(prepared.source.len() > source.len()),
+                    Err(error) => assert!(close.is_empty() && error.span.start > 0, "{open}: {error}"),
+                }
             }
         }
-        for (open, close) in [("(/*)*/", ")"), ("x={a:/*}*/", "}"), ("async()=>{/*}*/", "}"), ("a(/*)*/", ")")] {
-            assert!(prepare("a.js", &format!("{}a{}", open.repeat(5000), close.repeat(5000))).is_ok());
-        }
-        assert!(refusal("a.js", &"[".repeat(100_000)).1.contains("nested"));
-        assert!(refusal("a.js", &"!".repeat(10_000_000)).1.contains("too large"));
     }
 }
