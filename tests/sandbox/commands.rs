@@ -74,29 +74,45 @@ fn a_secret_is_masked_across_writes_and_cuts() {
     assert_eq!(outcome.texts("information").concat(), "***.".repeat(200));
 }
 
-/// Laid out as Go's linker does it, and like Go it takes all memory above the `end` in its module data.
-#[test]
-fn a_go_programs_heap_does_not_overwrite_the_adapter() {
-    let fields = [512_u64, 600, 600, 700, 700, 5000, 5000, 9000, 9000, 9000, 9000, 300, 400];
-    let fields: String =
-        fields.iter().flat_map(|field| field.to_le_bytes()).map(|byte| format!("\\{byte:02x}")).collect();
+/// Runs a preview-1 module that prints, runs `take_heap`, and prints again.
+fn prints_around_its_heap(fields: &str, take_heap: &str) {
     let module = format!(
         r#"(module
-             (@producers (processed-by "Go cmd/compile" "go1.26"))
              (import "wasi_snapshot_preview1" "fd_write" (func $write (param i32 i32 i32 i32) (result i32)))
              (memory (export "memory") 16)
-             (global $heap (mut i32) (i32.const 0))
+             (global $heap (mut i32) (i32.const 9000))
              (data (i32.const 0) "\10\00\00\00\06\00\00\00")
              (data (i32.const 16) "hello\n")
-             (data (i32.const 512) "{fields}")
+             {fields}
              (func $hello (drop (call $write (i32.const 1) (i32.const 0) (i32.const 1) (i32.const 8))))
-             (func (export "_start")
-               (global.set $heap (i32.load (i32.const 592)))
-               (call $hello)
-               (drop (memory.grow (i32.const 16)))
-               (memory.fill (global.get $heap) (i32.const 255) (i32.sub (i32.const 0x200000) (global.get $heap)))
-               (call $hello)))"#
+             (func $fill_up_to (param $end i32)
+               (memory.fill (global.get $heap) (i32.const 255) (i32.sub (local.get $end) (global.get $heap))))
+             (func (export "_start") (call $hello) {take_heap} (call $hello)))"#
     );
     let test = Test::package("steps: [{name: A, script: a.wasm}]").file("a.wasm", wat::parse_str(module).unwrap());
     test.run(&[]).exits(0).said(&["hello", "hello"]);
+}
+
+/// Laid out as Go's linker does it, and like Go it takes all memory above the `end` in its module data.
+#[test]
+fn the_heap_of_go_does_not_overwrite_the_adapter() {
+    let fields = [512_u64, 600, 600, 700, 700, 5000, 5000, 9000, 9000, 9000, 9000, 300, 400];
+    let data: String =
+        fields.iter().flat_map(|field| field.to_le_bytes()).map(|byte| format!("\\{byte:02x}")).collect();
+    prints_around_its_heap(
+        &format!(r#"(@producers (processed-by "Go cmd/compile" "go1.26")) (data (i32.const 512) "{data}")"#),
+        "(global.set $heap (i32.load (i32.const 592)))
+         (drop (memory.grow (i32.const 16)))
+         (call $fill_up_to (i32.const 0x200000))",
+    );
+}
+
+#[test]
+fn the_heap_of_an_old_wasi_libc_does_not_overwrite_the_adapter() {
+    let sbrk = "(func $sbrk (result i32) (i32.shl (memory.size) (i32.const 16)))";
+    let take_more = "(global.set $heap (i32.mul (memory.grow (i32.const 1)) (i32.const 0x10000)))";
+    prints_around_its_heap(
+        sbrk,
+        &format!("(call $fill_up_to (call $sbrk)) {take_more} (call $fill_up_to (call $sbrk))"),
+    );
 }

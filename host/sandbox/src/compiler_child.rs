@@ -5,15 +5,11 @@ use std::process::exit;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use wasi_preview1_component_adapter_provider::{
-    WASI_SNAPSHOT_PREVIEW1_ADAPTER_NAME, WASI_SNAPSHOT_PREVIEW1_COMMAND_ADAPTER,
-};
 use wasmtime::Engine;
-use wit_component::ComponentEncoder;
 
 use crate::compiler::INVALID_CODE;
 use crate::engines::Layout;
-use crate::{go_heap, os};
+use crate::{os, preview1};
 
 /// The header of a core module. A component's has another version.
 const CORE_MODULE: &[u8] = b"\0asm\x01\0\0\0";
@@ -40,20 +36,11 @@ fn serve() -> Result<()> {
     let mut code = Vec::new();
     io::stdin().read_to_end(&mut code)?;
     if code.starts_with(CORE_MODULE) {
-        code = adapt(&code).context("it is a core module, but not a valid WASI preview-1 command")?;
+        code = preview1::adapt(&code).context("it is a core module, but not a valid WASI preview-1 command")?;
     }
     let engine = Engine::new(Layout::of_this_process().config().wasm_component_model_async(is_interpreter != 0))?;
     let compiled = engine.precompile_component(&code).map_err(|error| error.context("it is not valid WebAssembly"))?;
     let mut stdout = io::stdout().lock();
     stdout.write_all(&compiled)?;
     Ok(stdout.flush()?)
-}
-
-/// As a component, a preview-1 module goes through the same guarded imports as every other guest.
-fn adapt(module: &[u8]) -> Result<Vec<u8>> {
-    let changed = go_heap::make_room_for_adapter(module)?;
-    ComponentEncoder::default()
-        .module(changed.as_deref().unwrap_or(module))?
-        .adapter(WASI_SNAPSHOT_PREVIEW1_ADAPTER_NAME, WASI_SNAPSHOT_PREVIEW1_COMMAND_ADAPTER)?
-        .encode()
 }
