@@ -5,6 +5,7 @@ mod cli;
 mod control_flow;
 pub mod guests;
 mod javascript;
+mod python;
 mod samples;
 mod sandbox;
 pub mod sql;

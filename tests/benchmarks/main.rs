@@ -7,6 +7,7 @@ mod peers;
 #[path = "../sql/postgres_server.rs"]
 #[allow(dead_code)]
 mod postgres_server;
+mod python;
 mod scaling;
 mod sql_rows;
 mod step_cost;
@@ -21,6 +22,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("step-cost", step_cost::run),
     ("one-step", one_step::run),
     ("loop-passes", loop_passes::run),
+    ("python", python::run),
     ("scaling", scaling::run),
     ("sql-rows", sql_rows::run),
 ];

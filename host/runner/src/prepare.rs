@@ -85,7 +85,7 @@ impl Runner {
     }
 
     pub(crate) async fn library(&self, Loaded { plan, tree, limits, .. }: &Loaded) -> Result<Library, Diagnostic> {
-        Library::load(plan, tree, limits, || self.sandbox(limits)).await
+        Library::load(plan, tree, limits, &self.cache, || self.sandbox(limits)).await
     }
 }
 

@@ -10,6 +10,7 @@ mod prune;
 mod resume;
 mod run;
 mod runs;
+mod setup;
 mod show;
 mod stop;
 
@@ -38,6 +39,9 @@ pub enum Command {
     Resume(resume::Resume),
     /// Remove old runs from the record
     Prune(prune::Prune),
+    /// Prepare a language ahead of its first use
+    #[command(subcommand)]
+    Setup(setup::Setup),
     /// Try an expression
     Eval(eval::Eval),
     /// Print a package as a Mermaid flowchart
@@ -61,6 +65,7 @@ impl Command {
             Self::Stop(stop) => stop.execute(),
             Self::Resume(resume) => resume.execute(),
             Self::Prune(prune) => prune.execute(),
+            Self::Setup(setup) => setup.execute(),
             Self::Eval(eval) => eval.execute(),
             Self::Graph(graph) => graph.execute(),
             Self::Schema => say(&serde_json::to_string_pretty(&stepwell_model::schema())?),

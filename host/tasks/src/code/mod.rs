@@ -1,6 +1,7 @@
 //! Reading, checking and compiling all of a plan's code before anything runs.
 
 mod javascript;
+mod python;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
@@ -57,6 +58,7 @@ impl Library {
         plan: &Plan,
         tree: &dyn CodeTree,
         limits: &Limits,
+        cache: &Path,
         sandbox: impl FnOnce() -> Result<Arc<Sandbox>, Diagnostic>,
     ) -> Result<Self, Diagnostic> {
         let mut reader = Reader { tree, limits, bytes: 0, pins: Pins::new() };
@@ -68,6 +70,7 @@ impl Library {
         }
         let sandbox = sandbox()?;
         let mut javascript = javascript::Modules::default();
+        let mut python = python::Python::new(&sandbox, cache);
         let mut interpreters: HashMap<Language, Program> = HashMap::new();
         let mut loaded = Vec::with_capacity(plan.code.len());
         for code in &plan.code {
@@ -77,7 +80,10 @@ impl Library {
                     continue;
                 }
                 (Language::JavaScript, _) => (javascript.script(&mut reader, code)?, javascript::interpreter),
-                _ => return Err(code.place.error("this version cannot run Python")),
+                _ => {
+                    loaded.push(python.load(&mut reader, code).await?);
+                    continue;
+                }
             };
             let program = match interpreters.get(&code.language) {
                 Some(program) => program.clone(),
@@ -90,7 +96,7 @@ impl Library {
             };
             loaded.push(Loaded { program, script: Some(script) });
         }
-        Ok(Self { sandbox: Some(sandbox), loaded, pins: reader.pins })
+        Ok(Self { sandbox: Some(sandbox.clone()), loaded, pins: reader.pins })
     }
 
     pub fn pins(&self) -> &Pins {

@@ -1,0 +1,5 @@
+"""The `dts` module, and what runs a script around it."""
+
+from . import library
+
+library.install()
