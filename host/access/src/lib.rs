@@ -15,6 +15,7 @@ mod net;
 mod permit;
 mod proxy;
 pub mod sql;
+mod stand_ins;
 mod target;
 #[cfg(all(test, unix))]
 mod tests;

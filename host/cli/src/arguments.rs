@@ -46,7 +46,7 @@ impl RequestOptions {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Grants")]
-struct GrantOptions {
+pub struct GrantOptions {
     /// Let the package read this folder
     #[arg(long, value_name = "DIR")]
     allow_read: Vec<PathBuf>,
@@ -68,7 +68,7 @@ struct GrantOptions {
 }
 
 impl GrantOptions {
-    fn load(self) -> Result<Grants, Problem> {
+    pub fn load(self) -> Result<Grants, Problem> {
         let proxies = self.proxy.iter().map(Proxy::load).collect::<Result<_, _>>();
         Ok(Grants {
             proxies: proxies.map_err(|diagnostic| Problem::new(Exit::Rejected, diagnostic))?,

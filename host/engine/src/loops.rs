@@ -101,7 +101,7 @@ pub(crate) async fn exclusively(
 pub(crate) async fn run_for(attempt: &Arc<Attempt>, site: Site, header: &ForLoop) -> Result<bool, Failure> {
     let mut state = Loop { attempt, site, body: &header.body, child_stopped: false };
     for number in 1.. {
-        if !state.goes_on() {
+        if !state.goes_on() || (number > 1 && header.first_pass_only) {
             break;
         }
         let pass = state.pass(number);

@@ -105,7 +105,7 @@ impl Plan {
 }
 
 /// On failure, a message and a hint.
-fn find_parameter<'a>(plan: &'a Plan, name: &str) -> Result<&'a Arc<Variable>, (String, String)> {
+pub fn find_parameter<'a>(plan: &'a Plan, name: &str) -> Result<&'a Arc<Variable>, (String, String)> {
     let named =
         |parameter: &&Arc<Variable>| [&parameter.name, &parameter.name[1..], parameter.short_name()].contains(&name);
     plan.parameters().find(named).ok_or_else(|| {

@@ -16,6 +16,7 @@ pub(crate) struct FolderTree {
     /// `--root` first, if given, and then the package's folder.
     roots: Vec<(PathBuf, Dir)>,
     working: PathBuf,
+    pub reads: Option<crate::Reads>,
 }
 
 impl FolderTree {
@@ -35,7 +36,7 @@ impl FolderTree {
         let file = own.0.join(name);
         let unusable = |error| Rejection::Usage(Diagnostic::new(format!("--root: {error}")));
         let roots = root.map(open).transpose().map_err(unusable)?.into_iter().chain([own]).collect();
-        Ok(Self { package: file, roots, working: std::env::current_dir().unwrap_or_default() })
+        Ok(Self { package: file, roots, working: std::env::current_dir().unwrap_or_default(), reads: None })
     }
 
     /// `--root`, without links, if it was given.
@@ -72,6 +73,7 @@ impl FolderTree {
 
 impl CodeTree for FolderTree {
     fn read(&self, file: &Path, limit: usize) -> io::Result<Vec<u8>> {
+        self.reads.iter().for_each(|reads| reads.note(file));
         let file = self.open_file(file)?;
         let too_large =
             || io::Error::other(format!("it is larger than {} (`limits.package`, `limits.code`)", Size(limit as u64)));

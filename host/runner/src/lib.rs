@@ -3,10 +3,12 @@
 mod check;
 mod folder_tree;
 mod prepare;
+mod reads;
 mod record;
 mod request;
 mod resume;
 mod running;
+mod trial;
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
@@ -17,6 +19,7 @@ use stepwell_sandbox::Sandbox;
 
 pub use check::Report;
 pub use prepare::Prepared;
+pub use reads::Reads;
 pub use request::{Rejection, Request};
 pub use running::{Finished, Running, Stopper};
 

@@ -35,6 +35,7 @@ pub(crate) struct Loaded {
     pub inputs: Inputs,
     pub access: Access,
     pub limits: Arc<Limits>,
+    pub only: Option<String>,
 }
 
 impl Runner {
@@ -53,16 +54,17 @@ impl Runner {
     }
 
     pub(crate) fn load(&self, request: &Request) -> Result<Loaded, Rejection> {
-        let tree = FolderTree::open(&request.package, request.root.as_deref())?;
-        let protected = [self.home.clone(), self.cache.clone()];
-        let access = Access::new(request.grants.clone(), protected.into()).map_err(|error| match error {
+        let mut tree = FolderTree::open(&request.package, request.root.as_deref())?;
+        tree.reads = request.reads.clone();
+        let access = Access::new(request.grants.clone(), self.own_folders()).map_err(|error| match error {
             GrantError::Net(_) => Rejection::Usage(Diagnostic::new(error.to_string())),
             _ => Diagnostic::new(error.to_string()).into(),
         })?;
         let limits = access.proxy(None).map_err(|refusal| Diagnostic::new(refusal.to_string()))?.limits().clone();
-        let plan = stepwell_model::load(&tree, &tree.package, &limits)?;
+        let mut plan = stepwell_model::load(&tree, &tree.package, &limits)?;
+        request.only.iter().try_for_each(|path| plan.narrow_to(path)).map_err(Rejection::Usage)?;
         let inputs = inputs(&plan, request).map_err(Rejection::Usage)?;
-        Ok(Loaded { tree, plan, inputs, access, limits })
+        Ok(Loaded { tree, plan, inputs, access, limits, only: request.only.clone() })
     }
 
     pub(crate) async fn make_ready(&self, loaded: Loaded, log_level: LogLevel) -> Result<Prepared, Rejection> {

@@ -21,6 +21,10 @@ pub struct Request {
     pub connections: Vec<(String, String)>,
     pub grants: Grants,
     pub log_level: LogLevel,
+    /// The path of the one step to run.
+    pub only: Option<String>,
+    /// Is told of each package and code file that is looked for.
+    pub reads: Option<crate::Reads>,
 }
 
 /// No step has run, and no run is recorded.

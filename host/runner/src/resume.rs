@@ -21,6 +21,7 @@ use crate::{Prepared, Rejection, Request, Runner};
 pub(crate) struct Saved {
     package: PathBuf,
     root: Option<PathBuf>,
+    only: Option<String>,
     /// None stands for a sensitive value.
     parameters: BTreeMap<String, Option<Stored>>,
     variables: BTreeMap<String, Option<Stored>>,
@@ -32,7 +33,7 @@ pub(crate) struct Saved {
 }
 
 impl Saved {
-    pub fn new(Loaded { tree, plan, inputs, access, .. }: &Loaded, pins: &Pins) -> Self {
+    pub fn new(Loaded { tree, plan, inputs, access, only, .. }: &Loaded, pins: &Pins) -> Self {
         let parameters = || plan.parameters().filter_map(|own| Some((&**own, inputs.parameters.get(&own.name)?)));
         let variables = || inputs.variables.iter().map(|(index, value)| (&*plan.package.step.variables[*index], value));
         let secrets = Secrets::default();
@@ -49,6 +50,7 @@ impl Saved {
         Self {
             package: tree.package.clone(),
             root: tree.given_root().map(Path::to_owned),
+            only: only.clone(),
             parameters: parameters().map(store).collect(),
             variables: variables().map(store).collect(),
             addresses: addresses.collect(),
@@ -118,6 +120,7 @@ impl Runner {
         let unreadable = |error| Diagnostic::new(format!("the request of run {run} cannot be read: {error}"));
         let saved: Saved = serde_json::from_str(&earlier.request).map_err(unreadable)?;
         let request = Request { package: saved.package.clone(), root: request.root.or(saved.root.clone()), ..request };
+        let request = Request { only: saved.only.clone(), ..request };
         let mut loaded = self.load(&request)?;
         saved.restore(&mut loaded)?;
         loaded.inputs.check_complete(&loaded.plan)?;

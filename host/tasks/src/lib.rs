@@ -3,6 +3,7 @@
 mod built_in;
 mod code;
 mod file;
+mod line_protocol;
 mod mail;
 mod permits;
 mod script;

@@ -28,6 +28,7 @@ impl Host {
             connections: permitted.connections,
             script: loaded.script.clone(),
         };
-        sandbox.run(&loaded.program, given).await
+        let run = |context| sandbox.run(&loaded.program, stepwell_sandbox::Attempt { context, ..given });
+        crate::line_protocol::LineProtocol::around(task, attempt, run).await
     }
 }

@@ -34,33 +34,42 @@ pub fn runner() -> anyhow::Result<Runner> {
     Ok(Runner::open(folders::home()?, folders::cache()?))
 }
 
+pub fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build()
+}
+
 /// For the last thing that the process does: nothing is torn down, since exiting does that faster.
 pub fn with_runner(work: impl AsyncFnOnce(&Runner) -> Outcome) -> Outcome {
-    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build()?;
-    ManuallyDrop::new(runtime).block_on(work(&ManuallyDrop::new(runner()?)))
+    ManuallyDrop::new(runtime()?).block_on(work(&ManuallyDrop::new(runner()?)))
 }
 
 impl Launch {
     pub fn run(self, prepare: impl AsyncFnOnce(&Runner) -> Result<Prepared, Rejection>) -> Outcome {
-        with_runner(async |runner| {
-            let signalled = signals::forward()?;
-            let prepared = prepare(runner).await.map_err(Problem::rejected)?;
-            exit::report(&prepared.notes.iter().map(|note| Diagnostic::new(note).into_warning()).collect::<Vec<_>>());
-            let plan = ManuallyDrop::new(prepared.plan.clone());
-            let (sender, events) = Drain::channel();
-            let running = prepared.start(sender).map_err(Problem::rejected)?;
-            signalled.get_or_init(|| running.stopper());
-            let drain = Drain::start(events, self.view(Summary::new(running.id, &plan.package.step.name)))?;
-            let status = running.wait().await.status;
-            // The run has happened, so its exit code stands even if it could not be shown.
-            if let Err(error) = drain.finish().finish(&Ending { status, rows: Ending::USUAL_ROWS }) {
-                exit::report(&[Diagnostic::new(error.to_string()).into_warning()]);
-            }
-            Ok(match status {
-                Status::Success => Exit::Success,
-                Status::Stopped => Exit::Stopped,
-                Status::Failure | Status::Running | Status::Interrupted => Exit::Failure,
-            })
+        with_runner(async |runner| self.run_on(runner, prepare).await)
+    }
+
+    pub async fn run_on(
+        &self,
+        runner: &Runner,
+        prepare: impl AsyncFnOnce(&Runner) -> Result<Prepared, Rejection>,
+    ) -> Outcome {
+        let signalled = signals::forward()?;
+        let prepared = prepare(runner).await.map_err(Problem::rejected)?;
+        exit::report(&prepared.notes.iter().map(|note| Diagnostic::new(note).into_warning()).collect::<Vec<_>>());
+        let plan = ManuallyDrop::new(prepared.plan.clone());
+        let (sender, events) = Drain::channel();
+        let running = prepared.start(sender).map_err(Problem::rejected)?;
+        signalled.get_or_init(|| running.stopper());
+        let drain = Drain::start(events, self.view(Summary::new(running.id, &plan.package.step.name)))?;
+        let status = running.wait().await.status;
+        // The run has happened, so its exit code stands even if it could not be shown.
+        if let Err(error) = drain.finish().finish(&Ending { status, rows: Ending::USUAL_ROWS }) {
+            exit::report(&[Diagnostic::new(error.to_string()).into_warning()]);
+        }
+        Ok(match status {
+            Status::Success => Exit::Success,
+            Status::Stopped => Exit::Stopped,
+            Status::Failure | Status::Running | Status::Interrupted => Exit::Failure,
         })
     }
 

@@ -6,6 +6,7 @@ mod graph;
 mod history;
 mod launch;
 mod logs;
+mod new;
 mod prune;
 mod resume;
 mod run;
@@ -13,6 +14,9 @@ mod runs;
 mod setup;
 mod show;
 mod stop;
+mod test;
+mod watch;
+mod wit;
 
 use clap::Parser;
 
@@ -42,6 +46,12 @@ pub enum Command {
     /// Prepare a language ahead of its first use
     #[command(subcommand)]
     Setup(setup::Setup),
+    /// Make a package that runs, with its test
+    New(new::New),
+    /// Run test cases against stand-in connections
+    Test(test::Test),
+    /// Write out the interface between tasks and the host
+    Wit(wit::Wit),
     /// Try an expression
     Eval(eval::Eval),
     /// Print a package as a Mermaid flowchart
@@ -66,6 +76,9 @@ impl Command {
             Self::Resume(resume) => resume.execute(),
             Self::Prune(prune) => prune.execute(),
             Self::Setup(setup) => setup.execute(),
+            Self::New(new) => new.execute(),
+            Self::Test(test) => test.execute(),
+            Self::Wit(wit) => wit.execute(),
             Self::Eval(eval) => eval.execute(),
             Self::Graph(graph) => graph.execute(),
             Self::Schema => say(&serde_json::to_string_pretty(&stepwell_model::schema())?),

@@ -12,6 +12,12 @@ use crate::exit::Outcome;
 pub struct Run {
     /// The package
     file: PathBuf,
+    /// Run just this step, within its containers' variables
+    #[arg(long, value_name = "PATH")]
+    only: Option<String>,
+    /// Run again whenever the package or its code is saved
+    #[arg(long)]
+    watch: bool,
     #[command(flatten)]
     request: RequestOptions,
     #[command(flatten)]
@@ -21,6 +27,10 @@ pub struct Run {
 impl Run {
     pub fn execute(self) -> Outcome {
         let request = Request { package: self.file, log_level: self.launch.log_level, ..self.request.load()? };
+        let request = Request { only: self.only, ..request };
+        if self.watch {
+            return super::watch::watch(&self.launch, &request);
+        }
         self.launch.run(async |runner| runner.prepare(request).await)
     }
 }

@@ -64,6 +64,7 @@ impl Checker<'_, '_> {
             ("fuel", written(&entry.fuel), &[Script]),
             ("memory", written(&entry.memory), &[Script]),
             ("grace", written(&entry.grace), &[Script]),
+            ("line_protocol", boxed(&entry.line_protocol), &[Script]),
             ("value_into", boxed(&entry.value_into), TASKS),
             ("connection", boxed(&entry.connection), &[Sql, Mail]),
             ("params", boxed(&entry.params), &[Sql]),

@@ -24,7 +24,7 @@ impl Checker<'_, '_> {
                 let condition = self.condition(&header.r#while.node)?;
                 let (init, next) = (self.assignments(header.value.init)?, self.assignments(header.value.next)?);
                 effects.writes.extend(init.iter().chain(&next).map(|assign| assign.target));
-                Ok(Body::For(Box::new(ForLoop { init, condition, next, body })))
+                Ok(Body::For(Box::new(ForLoop { init, condition, next, first_pass_only: false, body })))
             }
         }
     }

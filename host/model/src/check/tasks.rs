@@ -56,6 +56,7 @@ impl Checker<'_, '_> {
             uses,
             fuel: self.optional(entry.fuel)?,
             memory: self.or(entry.memory, MEMORY)?,
+            line_protocol: entry.line_protocol.is_some_and(|wanted| wanted.value),
         }))))
     }
 

@@ -136,6 +136,8 @@ with_settings! {
         pub memory: Option<Written<Size>>,
         /// How long a script that has called fireQueryCancel may go on after a stop. Default: 5s.
         pub grace: Option<Written<Period>>,
+        /// Lines of stdout that start with `::` report progress, warn, set variables and so on.
+        pub line_protocol: Optional<bool>,
         /// The variable that receives the task's execution value.
         pub value_into: Optional<String>,
 

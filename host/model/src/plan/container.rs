@@ -67,6 +67,8 @@ pub struct ForLoop {
     pub init: Vec<Assign>,
     pub condition: Expr,
     pub next: Vec<Assign>,
+    /// Under `--only`.
+    pub first_pass_only: bool,
     pub body: Graph,
 }
 

@@ -35,6 +35,7 @@ pub struct ScriptTask {
     pub uses: Vec<ConnectionId>,
     pub fuel: Option<Setting<Count>>,
     pub memory: Setting<Size>,
+    pub line_protocol: bool,
 }
 
 #[derive(Debug)]

@@ -4,14 +4,13 @@
 //! above their data for their heap, and the two would silently overwrite each other. Such a module is changed to
 //! leave two pages out, and to export an allocator that hands them to the adapter.
 
+mod adapter;
 mod go;
 mod libc;
 mod sections;
 
 use anyhow::Result;
-use wasi_preview1_component_adapter_provider::{
-    WASI_SNAPSHOT_PREVIEW1_ADAPTER_NAME, WASI_SNAPSHOT_PREVIEW1_COMMAND_ADAPTER,
-};
+use wasi_preview1_component_adapter_provider::WASI_SNAPSHOT_PREVIEW1_ADAPTER_NAME;
 use wasm_encoder::{
     CodeSection, ConstExpr, ExportKind, ExportSection, Function, FunctionSection, GlobalSection, GlobalType, SectionId,
     TypeSection, ValType,
@@ -31,7 +30,7 @@ pub fn adapt(module: &[u8]) -> Result<Vec<u8>> {
     let changed = make_room_for_adapter(module)?;
     ComponentEncoder::default()
         .module(changed.as_deref().unwrap_or(module))?
-        .adapter(WASI_SNAPSHOT_PREVIEW1_ADAPTER_NAME, WASI_SNAPSHOT_PREVIEW1_COMMAND_ADAPTER)?
+        .adapter(WASI_SNAPSHOT_PREVIEW1_ADAPTER_NAME, adapter::for_module(module))?
         .encode()
 }
 
