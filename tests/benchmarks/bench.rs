@@ -44,6 +44,10 @@ impl Bench {
         std::fs::write(self.folder.path().join(name), content).unwrap();
     }
 
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.folder.path().join(name)).unwrap()
+    }
+
     /// Writes a package, and returns the command that runs it with all defaults.
     pub fn package(&self, name: &str, mut package: Value) -> Words {
         package["name"] = name.into();

@@ -1,6 +1,7 @@
 //! `cargo bench [-- NAME...]`: times whole processes of the release binary, beside their peers.
 
 mod bench;
+mod cpu;
 mod loop_passes;
 mod one_step;
 mod peers;
@@ -24,6 +25,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("loop-passes", loop_passes::run),
     ("python", python::run),
     ("scaling", scaling::run),
+    ("cpu", cpu::run),
     ("sql-rows", sql_rows::run),
 ];
 
