@@ -1,10 +1,12 @@
 //! End-to-end tests through the real binary, all in one executable to keep linking short.
 
 mod access;
+mod authoring;
 mod cli;
 mod control_flow;
 pub mod guests;
 mod javascript;
+mod languages;
 mod python;
 mod samples;
 mod sandbox;
