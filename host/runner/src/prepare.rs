@@ -69,7 +69,16 @@ impl Runner {
 
     pub(crate) async fn make_ready(&self, loaded: Loaded, log_level: LogLevel) -> Result<Prepared, Rejection> {
         check_grants(&loaded.plan.needs(&loaded.inputs), Some(&loaded.access))?;
-        let library = self.library(&loaded).await?;
+        // Loading code and opening the catalog each take a few milliseconds of even the shortest run.
+        let home = self.home.clone();
+        let opening = self.catalog.get().is_none().then(|| tokio::task::spawn_blocking(move || Catalog::open(&home)));
+        let library = self.library(&loaded).await;
+        if let Some(opening) = opening
+            && let Ok(Ok(catalog)) = opening.await
+        {
+            self.catalog.get_or_init(|| catalog);
+        }
+        let library = library?;
         let saved = Saved::new(&loaded, library.pins());
         let Loaded { plan, inputs, access, limits, .. } = loaded;
         Ok(Prepared {

@@ -58,14 +58,14 @@ impl Cache {
         if !os::is_private(&metadata) || metadata.len() > self.capacity {
             return Err(io::Error::other("the file is too large, or others can write it"));
         }
-        let (mut compiled, mut checksum, mut stored) = (Compiled::empty(), checksum(key), [0; blake3::OUT_LEN]);
+        let (mut compiled, mut checksum, mut stored) = (Compiled::empty(), checksum(key), [0; 4]);
         file.read_exact(&mut stored)?;
         let mut piece = vec![0; PIECE];
         while let length @ 1.. = file.read(&mut piece)? {
             checksum.update(&piece[..length]);
             compiled.append(&piece[..length])?;
         }
-        if checksum.finalize() != stored {
+        if checksum.finalize().to_le_bytes() != stored {
             return Err(io::Error::other("the file is damaged"));
         }
         if metadata.modified()?.elapsed().is_ok_and(|age| age > USE_PRECISION) {
@@ -78,7 +78,9 @@ impl Cache {
     fn write(&self, key: &Key, compiled: &[u8]) -> io::Result<()> {
         os::create_private_folder(&self.folder)?;
         let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
-        file.write_all(checksum(key).update(compiled).finalize().as_bytes())?;
+        let mut checksum = checksum(key);
+        checksum.update(compiled);
+        file.write_all(&checksum.finalize().to_le_bytes())?;
         file.write_all(compiled)?;
         file.persist(self.path(key))?;
         Ok(())
@@ -105,7 +107,10 @@ impl Cache {
     }
 }
 
-/// Keyed, so that a valid file under another's name is not valid.
-fn checksum(key: &Key) -> blake3::Hasher {
-    blake3::Hasher::new_keyed(key.0.as_bytes())
+/// Finds damage, and a valid file under another's name. Against forgery there is only the file's ownership, since
+/// no hash without a secret would help, and a cryptographic one would slow every start.
+fn checksum(key: &Key) -> crc32fast::Hasher {
+    let mut checksum = crc32fast::Hasher::new();
+    checksum.update(key.0.as_bytes());
+    checksum
 }
