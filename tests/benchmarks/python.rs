@@ -22,16 +22,17 @@ pub fn run(bench: &Bench) {
     };
     let commands = [
         chain("one", "pass", 1),
-        words(&[python, "-c", "pass"]),
+        // Without `site`, whose time depends on the packages that happen to be installed.
+        words(&[python, "-S", "-c", "pass"]),
         chain("many", "pass", STEPS),
         chain("busy", BUSY, 1),
-        words(&[python, "-c", BUSY]),
+        words(&[python, "-S", "-c", BUSY]),
     ];
     let [one, start, many, busy, native] = bench.medians(&commands, ROUNDS)[..] else { unreachable!() };
     let step = (many - one) / (STEPS - 1) as f64;
 
     let line = |name: &str, seconds: f64, remark: String| println!("{name:34}{:>8.2} ms   {remark}", seconds * 1e3);
-    line("python3 -c pass", start, format!("Python {version}"));
+    line("python3 -S -c pass", start, format!("Python {version}"));
     line("one more step", step, format!("1/{:.1} of that", start / step));
     line("a whole run of one step", one, format!("peak memory {}", bench.peak_memory(&commands[0])));
     line("a busy loop in python3", native - start, String::new());
