@@ -38,6 +38,13 @@ pub fn run(bench: &Bench) {
     println!("{:12}{:>12}{:>12}{:>8}{:>20}{:>20}", "", "driver", "Stepwell", "ratio", "peak, 1M rows", "peak, 5M rows");
     compare(bench, "SQLite", &format!("sqlite:{}", file.display()), || with_rusqlite(&file));
     compare(bench, "PostgreSQL", &url, || with_tokio_postgres(server.port, &database));
+
+    let inserts = ["do DROP TABLE IF EXISTS u; CREATE TABLE u (id BIGINT)", "insert-many INSERT INTO u VALUES (?)"];
+    let step = json!({"name": "Insert", "script": GUEST, "uses": ["db"], "args": inserts});
+    let connections = json!({"db": {"database": "sqlite:inserts.db", "write": true}});
+    let run = bench.package("inserts", json!({"connections": connections, "steps": [step]}));
+    let seconds = bench.medians(&[[run, words(&["--allow-all"])].concat()], 3)[0];
+    println!("\n100,000 INSERT statements in one SQLite transaction: {:.0} ms", seconds * 1e3);
 }
 
 fn compare(bench: &Bench, name: &str, address: &str, driver: impl Fn() -> u64) {

@@ -14,6 +14,7 @@ mod quota;
 mod request;
 mod session;
 mod sink;
+mod spin;
 mod spool;
 mod sqlite;
 mod statement;

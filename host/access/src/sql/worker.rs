@@ -14,6 +14,7 @@ use super::mssql::SqlServer;
 use super::postgres::Postgres;
 use super::request::Outcome;
 use super::sink::{Piece, Sink};
+use super::spin::Spin;
 use super::sqlite::{Sqlite, SqliteFile};
 use crate::{DatabasePermit, Scheme};
 
@@ -46,11 +47,12 @@ pub(super) struct Worker {
     shared: bool,
     jobs: OnceLock<Result<mpsc::UnboundedSender<Job>, Fault>>,
     done: CancellationToken,
+    spin: Spin,
 }
 
 impl Worker {
     pub(super) fn new(permit: DatabasePermit, limits: Arc<Limits>, shared: bool) -> Self {
-        Self { permit, limits, shared, jobs: OnceLock::new(), done: CancellationToken::new() }
+        Self { permit, limits, shared, jobs: OnceLock::new(), done: CancellationToken::new(), spin: Spin::default() }
     }
 
     pub(super) fn limits(&self) -> &Limits {
@@ -71,6 +73,7 @@ impl Worker {
         let jobs = self.jobs.get_or_init(|| self.start()).as_ref().map_err(Fault::clone)?;
         let (reader, pieces) = mpsc::unbounded_channel();
         jobs.send(Job { work, cancel: cancel.clone(), reader }).map_err(|_| ended())?;
+        self.spin.briefly(|| !pieces.is_empty());
         Cursor::open(pieces, cancel.drop_guard(), place).await
     }
 
@@ -84,7 +87,7 @@ impl Worker {
         let done = self.done.clone().drop_guard();
         let thread = std::thread::Builder::new().name("sql".into()).stack_size(STACK).spawn(move || {
             let _done = done;
-            host(&permit, &allowance, shared, Inbox { jobs, waiting: None });
+            host(&permit, &allowance, shared, Inbox { jobs, waiting: None, spin: Spin::default() });
         });
         thread.map(|_| sender).map_err(cannot_start)
     }
@@ -103,6 +106,7 @@ impl Drop for Worker {
 pub(super) struct Inbox {
     jobs: mpsc::UnboundedReceiver<Job>,
     waiting: Option<Job>,
+    spin: Spin,
 }
 
 impl Inbox {
@@ -119,7 +123,10 @@ impl Inbox {
     async fn next(&mut self) -> Option<Job> {
         match self.waiting.take() {
             Some(job) => Some(job),
-            None => self.jobs.recv().await,
+            None => {
+                self.spin.briefly(|| !self.jobs.is_empty());
+                self.jobs.recv().await
+            }
         }
     }
 }

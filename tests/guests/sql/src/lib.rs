@@ -52,7 +52,7 @@ fn obey(command: &str, text: &str, state: &mut State) -> Result<(), Fault> {
         "typed" => read_typed(&db, text)?,
         // A failure must not pass for a fast run.
         "total" => total(&db, text).unwrap(),
-        "insert-many" => db.transaction(|| (0..100_000).try_for_each(|id| db.execute(text, [id]).map(drop)))?,
+        "insert-many" => db.transaction(|| (0..100_000).try_for_each(|id| db.execute(text, [id]).map(drop))).unwrap(),
         "atomically" => db.transaction(|| db.execute(text, parameters).map(drop))?,
         "begin" => db.begin()?,
         "commit" => db.commit()?,
