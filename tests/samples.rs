@@ -14,6 +14,7 @@ fn passes_once_built(name: &str, build: impl FnOnce(&Test)) {
 
 #[test]
 fn the_samples_that_need_no_build_pass_their_cases() {
+    crate::python::ready();
     let folders = repository("sample-tasks").read_dir().unwrap().map(|entry| entry.unwrap().path());
     let package = |folder: &std::path::Path| std::fs::read_to_string(folder.join("package.yaml")).unwrap();
     let folders: Vec<_> = folders.filter(|folder| folder.is_dir() && !package(folder).contains(".wasm")).collect();

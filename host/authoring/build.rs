@@ -13,6 +13,7 @@ const SOURCES: &[(&str, &str)] = &[
     ("../../wit", "wit"),
     ("../../guest-sdk/c", "c"),
     ("../../guest-sdk/js/dts.d.ts", "js/dts.d.ts"),
+    ("../../guest-sdk/python/dts.pyi", "python/dts.pyi"),
     ("../../guest-sdk/rust/Cargo.toml", "rust/Cargo.toml"),
     ("../../guest-sdk/rust/src", "rust/src"),
     ("templates", "templates"),

@@ -24,6 +24,11 @@ fn javascript() {
 }
 
 #[test]
+fn python() {
+    works("python", "dts.pyi", |_| crate::python::ready());
+}
+
+#[test]
 fn rust() {
     works("rust", "sdk/rust/src/lib.rs", |test| cargo_build(test, &test.path("it's: new"), "step.wasm", "it's: new/"));
 }

@@ -18,6 +18,11 @@ fn javascript() {
 }
 
 #[test]
+fn python() {
+    conforms("task.py", |_| crate::python::ready());
+}
+
+#[test]
 fn rust() {
     conforms("task.wasm", |test| test.write("task.wasm", guests::bytes("conformance")));
 }

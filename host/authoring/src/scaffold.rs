@@ -20,6 +20,8 @@ pub struct Language {
 
 pub static LANGUAGES: &[Language] = &[
     Language { name: "js", task: "task.js", script: "task.js", sdk: &[("js", "sdk/")], build: &[] },
+    // Type checkers find a stub beside the script without being told.
+    Language { name: "python", task: "task.py", script: "task.py", sdk: &[("python", "")], build: &[] },
     Language {
         name: "rust",
         task: "src/lib.rs",

@@ -12,6 +12,8 @@ use crate::bench::{Bench, Words, words};
 const CHECKSUM: &str = "331262036";
 const MEASUREMENTS: usize = 5;
 const GO: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/go");
+/// Spares every run but the first the build of the Python interpreter.
+const LASTING_CACHE: &str = concat!("STEPWELL_CACHE=", env!("CARGO_TARGET_TMPDIR"), "/cache");
 
 struct Language {
     name: &'static str,
@@ -70,6 +72,15 @@ const LANGUAGES: &[Language] = &[
         native: &["node", "sort.js"],
         rounds: [2, 60],
     },
+    Language {
+        name: "Python",
+        file: "sort.py",
+        source: include_str!("sort.py"),
+        builds: &[],
+        script: "sort.py",
+        native: &["python3", "sort.py"],
+        rounds: [2, 4],
+    },
 ];
 
 pub fn run(bench: &Bench) {
@@ -90,5 +101,5 @@ pub fn run(bench: &Bench) {
 
 fn sandboxed(bench: &Bench, script: &str, rounds: u32) -> Words {
     let step = json!({"name": "Sort", "script": script, "args": [rounds.to_string(), CHECKSUM]});
-    bench.package(&format!("{script}-{rounds}"), json!({"steps": [step]}))
+    [words(&["env", LASTING_CACHE]), bench.package(&format!("{script}-{rounds}"), json!({"steps": [step]}))].concat()
 }
