@@ -86,8 +86,8 @@ declare namespace Dts {
     /** Reads lines as they are needed, without their ends (LF, CRLF or CR). */
     lines(path: string, options?: TextOptions | string): Generator<string, void>;
     /** Creates or replaces a file, as UTF-8. */
-    writeText(path: string, text: string): void;
-    writeBytes(path: string, bytes: Uint8Array | ArrayBuffer): void;
+    writeText(path: string, text: string, options?: { append?: boolean }): void;
+    writeBytes(path: string, bytes: Uint8Array | ArrayBuffer, options?: { append?: boolean }): void;
     /** Writes lines as the iterable makes them, each followed by `newline` (LF). */
     writeLines(path: string, lines: Iterable<string>, options?: { append?: boolean; newline?: string }): void;
     /** Adds to a file, which it creates if need be. */

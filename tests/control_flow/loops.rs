@@ -54,6 +54,16 @@ fn records_go_to_variables_by_key_or_position_in_their_types() {
 }
 
 #[test]
+fn items_for_a_string_variable_keep_their_spelling() {
+    let test = package(
+        "
+        variables: {s: '', all: ''}
+        steps: [{name: L, foreach: {items: [001, 1.10], into: s}, steps: [{name: A, set: '@all = @all + @s'}]}]",
+    );
+    test.run(&[]).exits(0).variable("all", "0011.10");
+}
+
+#[test]
 fn the_collection_is_fixed_when_the_loop_starts() {
     let test = package(
         "

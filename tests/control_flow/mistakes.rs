@@ -50,11 +50,12 @@ fn the_caret_marks_the_fault() {
 
 #[test]
 fn what_yaml_would_misread_is_refused_with_the_cure() {
-    for condition in ["!@skip", "@skip"] {
+    for condition in ["!@skip", "! (@skip)", "@skip"] {
         let yaml = format!("variables: {{skip: true}}\nsteps:\n  - name: A\n    if: {condition}\n    OK");
         package(&yaml).run(&[]).exits(5).mentions("p.yaml:4:").mentions("single quotes");
     }
     package("steps:\n  - name: A\n    js: f({a: 1})").run(&[]).exits(5).mentions("in quotes");
+    package("steps:\n  - name: A\n    js: f(`order #5`)").run(&[]).exits(5).mentions("as a comment");
     package("steps: []\nsteps: []").run(&[]).exits(5).mentions("given twice");
     Test::new().file("p.yaml", "").run(&[]).exits(5).mentions("empty");
 }

@@ -47,3 +47,10 @@ fn a_secret_that_does_not_fit_is_not_quoted() {
         test.run(&["--param-file", "values.yaml"]).exits(6).mentions("values.yaml:1").never_mentions(SECRET);
     }
 }
+
+#[test]
+fn a_mistake_in_a_proxy_does_not_quote_its_password() {
+    let proxy = format!("credentials: {{db.example: {{user: u, password: {SECRET}, pasword: x}}}}");
+    let outcome = package("steps: []").file("etl.yaml", proxy).run(&["--proxy", "etl.yaml"]);
+    outcome.exits(5).mentions("etl.yaml:1").mentions("did you mean `password`?").never_mentions(SECRET);
+}

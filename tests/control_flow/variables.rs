@@ -14,6 +14,7 @@ fn values_keep_the_digits_and_the_spelling_that_they_were_given() {
           list: [1, "two", {three: 3.5}]
           record: {}
           n: on
+          account: 0070012345678901234
           period: 2024_01
           empty: {type: int32}
         steps: [{name: A, args: [1.10, 007, true], env: {MODE: 010}, js: 'console.log(...dts.args, dts.env.MODE)'}]"#,
@@ -24,6 +25,7 @@ fn values_keep_the_digits_and_the_spelling_that_they_were_given() {
         .said(&["1.10 007 true 010"])
         .variable("price", "12345678901234567890.10")
         .variable("version", "1.10");
+    outcome.variable("account", 70_012_345_678_901_234_i64);
     outcome.variable("day", "2027-01-31T00:00:00").variable("list", json!([1, "two", {"three": 3.5}]));
     outcome.variable("record", json!({})).variable("n", "on").variable("period", "2024_01").variable("empty", ());
 }

@@ -9,6 +9,7 @@ mod globals;
 mod mail;
 mod modules;
 mod promises;
+mod slips;
 mod sql;
 mod values;
 

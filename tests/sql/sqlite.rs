@@ -203,3 +203,16 @@ fn declared_types_guide_reading_and_nothing_is_rounded_in_silence() {
         ],
     );
 }
+
+#[test]
+fn a_datetime_parameter_matches_a_time_however_it_is_spelt() {
+    let outcome = Database::sqlite().script(&[
+        "do CREATE TABLE v (at)",
+        "do INSERT INTO v VALUES ('2027-01-31'), ('2027-01-31T00:00:00Z'), ('2027-01-31 01:00:00+01:00'), ('2027-01-30T23:00')",
+        "with datetime:2027-01-31T00:00:00",
+        "rows SELECT count(*) FROM v WHERE at = ?",
+        "with datetime:2027-01-30T23:30:00",
+        "rows SELECT count(*) FROM v WHERE at < ?",
+    ]);
+    says_parts(&outcome, &["int64:3", "int64:1"]);
+}

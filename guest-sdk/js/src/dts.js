@@ -15,6 +15,8 @@ import { sleep } from "./timers.js";
 import { fromHost, toPublic } from "./values.js";
 
 const SUCCESS = { taskResult: "success", executionValue: null };
+/** What `await` and `JSON.stringify` look for on any object. */
+const PROBED = ["then", "toJSON"];
 
 /** @type {Dts.TaskResult} */
 let taskResult = "success";
@@ -23,8 +25,23 @@ let args;
 /** @type {Record<string, string> | undefined} */
 let env;
 
+/**
+ * A prototype that refuses every unknown name, which a script outside strict mode would write to no effect.
+ * @type {(message: (name: string) => string, readsToo: boolean) => object}
+ */
+function refusing(message, readsToo) {
+  /** @type {(target: object, name: string | symbol) => never} */
+  const refuse = (_, name) => {
+    throw new TypeError(message(String(name)));
+  };
+  /** @type {(target: any, name: string | symbol) => unknown} */
+  const get = (target, name) =>
+    typeof name === "symbol" || name in target || PROBED.includes(name) ? target[name] : refuse(target, name);
+  return new Proxy({}, readsToo ? { get, set: refuse } : { set: refuse });
+}
+
 /** @type {Dts.Task} */
-export const dts = Object.seal({
+export const dts = {
   events,
   files,
   connections,
@@ -54,7 +71,11 @@ export const dts = Object.seal({
     }
     taskResult = result;
   },
-});
+};
+const onDts = refusing((name) => `dts has no ${name}; a script may set taskResult and executionValue`, false);
+const onVariables = refusing((name) => `write dts.variables.get("${name}") or .set("${name}", value)`, true);
+Object.seal(Object.setPrototypeOf(dts, onDts));
+Object.setPrototypeOf(dts.variables, onVariables);
 
 export function outcome() {
   const value = dts.executionValue;

@@ -85,6 +85,7 @@ export function asFault(value) {
 /** @param {unknown} value */
 function summary(value) {
   if (value instanceof ReferenceError && NODE_GLOBAL.test(value.message)) return `${value}: ${NOT_NODE}`;
+  if (value instanceof ReferenceError && value.message.startsWith("Dts ")) return `${value}: it is spelt dts here`;
   if (value instanceof Error) return String(value);
   return typeof value === "string" && value !== "" ? value : `uncaught ${inspect(value)}`;
 }

@@ -10,15 +10,15 @@ export const files = {
   lines,
   readText: (path, options) => [...textChunks(path, options)].join(""),
   readBytes: (path) => concatenate([...byteChunks(path)]),
-  writeText: (path, text) => write(path, [encode(expectText(text, "the text"))], false),
-  writeBytes: (path, bytes) => write(path, [expectBytes(bytes, "the content")], false),
+  writeText: (path, text, options) => write(path, [encode(expectText(text, "the text"))], appends(options)),
+  writeBytes: (path, bytes, options) => write(path, [expectBytes(bytes, "the content")], appends(options)),
   append: (path, content) => write(path, [contentBytes(content, "the content")], true),
 
   writeLines(path, source, options) {
     if (typeof source !== "object" || !source?.[Symbol.iterator]) {
       throw new TypeError(`the lines must be an array or another iterable, not ${describe(source)}`);
     }
-    write(path, batches(source, expectText(options?.newline ?? "\n", "`newline`")), Boolean(options?.append));
+    write(path, batches(source, expectText(options?.newline ?? "\n", "`newline`")), appends(options));
   },
 
   list(path) {
@@ -65,6 +65,16 @@ export const files = {
     attempt("remove", path, () => remove(folder, name, folder.statAt({}, name).type, Boolean(options?.recursive)));
   },
 };
+
+/** @type {(options: any) => boolean} */
+function appends(options) {
+  for (const [name, value] of Object.entries(typeof options === "string" ? { encoding: options } : (options ?? {}))) {
+    if (name !== "append" && name !== "newline" && !(name === "encoding" && /^utf-?8$/i.test(value))) {
+      throw new TypeError(`cannot write with ${name}: ${value}; text is UTF-8, and \`append: true\` adds to a file`);
+    }
+  }
+  return Boolean(options?.append);
+}
 
 /** @type {(source: Iterable<string>, newline: string) => Generator<Uint8Array>} */
 function* batches(source, newline) {

@@ -54,6 +54,13 @@ impl Proxy {
     }
 
     pub fn parse(source: &Source, default_name: &str, base: &Path) -> Result<Self, Diagnostic> {
+        // A line that is quoted might hold a password.
+        let has_secrets = source.text().contains("credentials");
+        Self::read(source, default_name, base)
+            .map_err(|error| if has_secrets { error.without_excerpt() } else { error })
+    }
+
+    fn read(source: &Source, default_name: &str, base: &Path) -> Result<Self, Diagnostic> {
         let document: Document = source.parse()?;
         let pattern = |text: &Spanned<String>| {
             NetPattern::parse(text).map_err(|refusal| source.error(text, refusal.cause).maybe_hint(refusal.cure))

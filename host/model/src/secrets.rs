@@ -6,11 +6,27 @@ use std::ops::Range;
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use indexmap::IndexSet;
 use parking_lot::RwLock;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 
 pub const MASK: &str = "***";
 
 /// Past this many bytes of secrets, every text is masked whole: memory stays bounded and nothing leaks.
 const CAPACITY: usize = 8 << 20;
+
+/// Shorter first words, such as `Bearer`, are seldom the secret itself.
+const SHORTEST_WORD: usize = 8;
+
+/// What JavaScript's `encodeURIComponent` escapes.
+const IN_URL: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.')
+    .remove(b'!')
+    .remove(b'~')
+    .remove(b'*')
+    .remove(b'\'')
+    .remove(b'(')
+    .remove(b')');
 
 #[derive(Default)]
 pub struct Secrets(RwLock<Known>);
@@ -26,7 +42,8 @@ struct Known {
 }
 
 impl Secrets {
-    /// Also adds the forms in which the text gets printed by accident: line by line, and escaped for JSON.
+    /// Also adds the forms in which the text gets printed by accident: line by line, escaped for JSON or a URL, and
+    /// up to its first punctuation, as a parser's error quotes it.
     pub fn add(&self, text: &str) {
         if self.0.read().texts.contains(text) {
             return;
@@ -34,7 +51,9 @@ impl Secrets {
         let mut known = self.0.write();
         let quoted = serde_json::Value::from(text).to_string();
         let lines = text.lines().map(str::trim).filter(|line| line.len() > MASK.len());
-        for form in [text, &quoted[1..quoted.len() - 1]].into_iter().chain(lines) {
+        let in_url = percent_encoding::utf8_percent_encode(text, IN_URL).to_string();
+        let first_word = text.split(|c: char| !c.is_alphanumeric()).next().filter(|word| word.len() >= SHORTEST_WORD);
+        for form in [text, &quoted[1..quoted.len() - 1], &in_url].into_iter().chain(lines).chain(first_word) {
             known.insert(form);
         }
     }
@@ -140,6 +159,14 @@ mod tests {
         let secrets = secrets(&["first line\nsecond \"line\""]);
         assert_eq!(secrets.mask("first line"), "***");
         assert_eq!(secrets.mask(r#"{"key":"first line\nsecond \"line\""}"#), r#"{"key":"***"}"#);
+    }
+
+    #[test]
+    fn a_secret_is_masked_in_a_url_and_in_a_parsers_error() {
+        assert_eq!(
+            secrets(&["CorrectHorse9/!"]).mask("?k=CorrectHorse9%2F! token 'CorrectHorse9'"),
+            "?k=*** token '***'"
+        );
     }
 
     #[test]

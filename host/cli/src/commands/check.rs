@@ -32,7 +32,7 @@ impl Check {
     pub fn execute(self) -> Outcome {
         let request = Request { package: self.file, ..self.request.load()? };
         launch::with_runner(async |runner| {
-            let report = runner.check(request).await.map_err(Problem::rejected)?;
+            let report = runner.check(request.clone()).await.map_err(Problem::rejected)?;
             exit::report(&report.plan.warnings);
             let granted = if report.granted { ", and the grants are enough" } else { "" };
             let verdict = format!("{} is valid{granted}.", one_line(&report.plan.package.step.name));
@@ -46,6 +46,16 @@ impl Check {
             if let Some(file) = &self.write_proxy {
                 write_proxy(&report, file).with_context(|| format!("cannot write {}", file.display()))?;
                 sections.push(Some(format!("Wrote {0}. Read it, then run with --proxy {0}", file.display())));
+                // A proxy that lies in a folder which it grants is refused.
+                let proxies = Vec::from_iter(stepwell_access::Proxy::load(file));
+                let with_proxy = Request { grants: Grants { proxies, ..Grants::default() }, ..request };
+                if report.needs.proxies.is_empty()
+                    && let Err(rejection) = runner.check(with_proxy).await
+                {
+                    exit::report(
+                        &rejection.into_diagnostics().into_iter().map(|one| one.into_warning()).collect::<Vec<_>>(),
+                    );
+                }
             }
             super::say(&sections.into_iter().flatten().collect::<Vec<_>>().join("\n\n"))
         })

@@ -32,8 +32,11 @@ impl Resolver<'_, '_, '_> {
     }
 
     fn explain(&mut self, text: &Name, error: ExprError) -> Diagnostic {
-        let span = self.checker.source.locate(text, error.span.clone());
-        self.checker.error(span, error.message).maybe_hint(error.hint).maybe_hint(self.hint.take())
+        self.checker
+            .place(text)
+            .error_within(text, error.span, error.message)
+            .maybe_hint(error.hint)
+            .maybe_hint(self.hint.take())
     }
 
     fn finish(self, text: Name, compiled: Expression) -> Checked<Expr> {
@@ -90,7 +93,15 @@ impl<'b, 'c> Checker<'b, 'c> {
 
     fn expression_text(&self, node: &Spanned<Node>) -> Checked<Name> {
         let text = node.only("expr").unwrap_or(node).text(&self.source);
-        text.ok_or_else(|| self.error(node, "expected an expression").hint("put it in single quotes"))
+        let text = text.ok_or_else(|| self.error(node, "expected an expression").hint("put it in single quotes"))?;
+        // A lone `!` is a tag that YAML drops, which would turn a condition into its opposite.
+        let before = self.source.raw((0..text.span.range().start).into()).trim_end_matches(' ');
+        if before.ends_with('!') || self.source.raw(text.span).starts_with('!') {
+            return Err(self
+                .error(&text, "YAML reads a leading `!` as a tag")
+                .hint("put the expression in single quotes"));
+        }
+        Ok(text)
     }
 
     pub(super) fn expression(&self, node: &Spanned<Node>) -> Checked<Expr> {

@@ -31,9 +31,22 @@ impl Checker<'_, '_> {
 
     fn foreach(&self, header: Spanned<ForeachEntry>, body: Graph, effects: &mut Effects) -> Checked<Foreach> {
         let Spanned { value: entry, span } = header;
+        let into: Vec<_> = match entry.into {
+            None => Vec::new(),
+            Some(Spanned { value: Form::Long(parts), .. }) => {
+                self.mapping(*parts, effects)?.into_iter().map(|(id, selector)| (id, Some(selector))).collect()
+            }
+            Some(Spanned { value: Form::Short(value), span }) => {
+                let (id, _) = self.writable(&self.constant(&Spanned { value, span })?)?;
+                effects.writes.push(id);
+                vec![(id, None)]
+            }
+        };
+        let is_string = |id| self.declared(id).is_some_and(|own| own.variable.value_type == ValueType::String);
+        let takes_text = matches!(into[..], [(id, None)] if is_string(id));
         let collection = match (entry.items, entry.r#in, entry.files) {
             (Some(items), None, None) => {
-                Collection::Items(items.iter().map(|item| self.item(item)).collect::<Checked<_>>()?)
+                Collection::Items(items.iter().map(|item| self.item(item, takes_text)).collect::<Checked<_>>()?)
             }
             (None, None, Some(files)) => Collection::Files(self.folder_path(&files.node, false, &mut effects.needs)?),
             (None, Some(name), None) => match self.readable(&name)? {
@@ -46,24 +59,14 @@ impl Checker<'_, '_> {
             },
             _ => return Err(self.error(span, "`foreach` has exactly one of `items`, `in` and `files`")),
         };
-        let into = match entry.into {
-            None => Vec::new(),
-            Some(Spanned { value: Form::Long(parts), .. }) => {
-                self.mapping(*parts, effects)?.into_iter().map(|(id, selector)| (id, Some(selector))).collect()
-            }
-            Some(Spanned { value: Form::Short(value), span }) => {
-                let (id, _) = self.writable(&self.constant(&Spanned { value, span })?)?;
-                effects.writes.push(id);
-                vec![(id, None)]
-            }
-        };
         Ok(Foreach { collection, into, concurrent: self.optional(entry.concurrent)?, body })
     }
 
-    /// As JSON, in which a number keeps its digits until a variable gives it a type.
-    fn item(&self, node: &Spanned<Node>) -> Checked<Setting<Value>> {
+    /// As JSON, in which a number keeps its digits until a variable gives it a type. Or as text, as it was typed.
+    fn item(&self, node: &Spanned<Node>, takes_text: bool) -> Checked<Setting<Value>> {
         match node.only("expr") {
             Some(_) => self.setting(node),
+            None if takes_text && let Some(text) = node.text(&self.source) => Ok(Setting::Fixed(text.value.into())),
             None => node.to_value(Some(ValueType::Json), &self.source).map(Setting::Fixed),
         }
     }

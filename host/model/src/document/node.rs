@@ -52,7 +52,11 @@ impl Spanned<Node> {
             (Node::Bool(_), None) => ValueType::Bool,
             (Node::Integer(_), None) => ValueType::Int64,
             (Node::Huge, None) => ValueType::Decimal,
-            (Node::Float(_), None) => ValueType::Double,
+            (Node::Float(_), None) => match self.padded_integer(source).map(i64::try_from) {
+                Some(Ok(_)) => ValueType::Int64,
+                Some(Err(_)) => ValueType::Decimal,
+                None => ValueType::Double,
+            },
             (Node::Text(_), None) => ValueType::String,
             (Node::List(_) | Node::Map(_), None) => ValueType::Json,
         };
@@ -71,6 +75,11 @@ impl Spanned<Node> {
         value.map_err(|message| source.error(self, message))
     }
 
+    /// YAML 1.2 takes `007` for a whole number, but the library hands it over as a float.
+    fn padded_integer(&self, source: &Source) -> Option<i128> {
+        source.raw(self.span).parse().ok()
+    }
+
     fn write_json(&self, source: &Source, output: &mut String) {
         let quoted = |text: &str| serde_json::Value::from(text).to_string();
         let raw = source.raw(self.span);
@@ -78,6 +87,7 @@ impl Spanned<Node> {
             Node::Null => output.push_str("null"),
             Node::Bool(flag) => output.push_str(&flag.to_string()),
             Node::Integer(number) => output.push_str(&number.to_string()),
+            Node::Float(_) if let Some(number) = self.padded_integer(source) => output.push_str(&number.to_string()),
             // Digits that JSON can take as they stand lose nothing on the way to a decimal.
             Node::Float(number) if raw.parse::<Json>().is_err() => output.push_str(&format!("{number:?}")),
             Node::Float(_) | Node::Huge => output.push_str(raw),

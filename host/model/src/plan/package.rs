@@ -122,8 +122,11 @@ impl Place {
 
     /// Points at a part of `text`, which is the value of the scalar that stands here.
     pub fn error_within(&self, text: &str, part: std::ops::Range<usize>, message: impl Into<String>) -> Diagnostic {
-        self.source
-            .error(self.source.locate(&crate::Spanned { value: text.to_owned(), span: self.span }, part), message)
+        let span = self.source.locate(&crate::Spanned { value: text.to_owned(), span: self.span }, part);
+        let end = self.span.range().end;
+        let is_cut = self.source.raw(self.span) == text && self.source.raw((end..end + 2).into()) == " #";
+        let hint = "YAML ends the text at ` #`, as a comment; put it in single quotes, or on its own lines after `|`";
+        self.source.error(span, message).maybe_hint(is_cut.then(|| hint.into()))
     }
 }
 

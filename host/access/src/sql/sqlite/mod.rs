@@ -4,6 +4,7 @@ mod authorizer;
 mod heap;
 mod open;
 mod parameters;
+mod times;
 mod values;
 mod vfs;
 
@@ -56,7 +57,8 @@ impl Driver for Sqlite {
         sink: &mut Sink<'_>,
     ) -> Result<u64, Fault> {
         self.hooks.lock().cancel = sink.cancel.clone();
-        let mut prepared = self.connection.prepare_cached(statement.text()).map_err(|error| self.fault(error))?;
+        let mut prepared =
+            self.connection.prepare_cached(&times::text(statement, parameters)).map_err(|error| self.fault(error))?;
         if prepared.parameter_count() != parameters.len() {
             return Err(Fault::new("a parameter is marked by a plain `?`, not by a name"));
         }

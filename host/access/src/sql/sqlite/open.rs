@@ -84,6 +84,7 @@ fn restrict(
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, false)?;
     connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, i32::try_from(allowance.row).unwrap_or(i32::MAX))?;
+    super::times::register(&connection)?;
     // A helper thread would escape this thread's limits.
     connection.set_limit(Limit::SQLITE_LIMIT_WORKER_THREADS, 0)?;
 
