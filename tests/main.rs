@@ -4,6 +4,7 @@ mod access;
 mod authoring;
 mod cli;
 mod control_flow;
+mod flows;
 pub mod guests;
 mod javascript;
 mod languages;

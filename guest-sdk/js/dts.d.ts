@@ -21,6 +21,7 @@ declare namespace Dts {
     readonly events: Events;
     readonly variables: Variables;
     readonly files: Files;
+    readonly flow: Flow;
     readonly connections: {
       /** A connection that the step lists in `uses`. Only the members of its own kind work. */
       get(name: string): Connection;
@@ -39,6 +40,17 @@ declare namespace Dts {
     log(...values: unknown[]): void;
     /** Blocks the whole script: no timer or promise runs meanwhile. */
     sleep(milliseconds: number): void;
+  }
+
+  /** For a script that is the source of a `flow` or one of its transforms. */
+  interface Flow {
+    /** Calls `work` with each batch of rows, and passes on the rows that it gives. Await it if `work` is async. */
+    transform(work: (rows: Row[]) => Iterable<Row>): void;
+    transform(work: (rows: Row[]) => Promise<Iterable<Row>>): Promise<void>;
+    /** Passes rows on. The first that are written fix the columns; a missing value is null. */
+    write(rows: Iterable<Row>): void;
+    /** Sends a row to the flow's `rejects`, or else fails the step. Leave it out of the rows that you pass on. */
+    reject(row: Row, reason: string, column?: string): void;
   }
 
   /** Keeps every digit until it is used in arithmetic, which sees the nearest number. */

@@ -69,6 +69,9 @@ declare module "stepwell:interpreter/exact" {
     query(connection: string, statement: string, parameters: Value[]): Cursor;
     execute(connection: string, statement: string, parameters: Value[]): number;
     transact(connection: string, step: "begin" | "commit" | "rollback"): void;
+    readRows(): string | null;
+    writeRows(columns: string[], lines: string, values: string): void;
+    rejectRow(line: number, column: string | null, reason: string): void;
   };
   export default exact;
 }

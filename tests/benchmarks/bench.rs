@@ -40,6 +40,17 @@ impl Bench {
         Bench { folder: TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap() }
     }
 
+    pub fn path(&self, name: &str) -> std::path::PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// Builds a crate of tests/guests into this folder's `target`.
+    pub fn build_guest(&self, name: &str) {
+        let manifest = format!("{}/../../tests/guests/{name}/Cargo.toml", env!("CARGO_MANIFEST_DIR"));
+        let build = [env!("CARGO"), "build", "--release", "--target=wasm32-wasip2", "--target-dir=target"];
+        self.seconds(&words(&[&build[..], &["--manifest-path", &manifest]].concat()));
+    }
+
     pub fn write(&self, name: &str, content: &str) {
         std::fs::write(self.folder.path().join(name), content).unwrap();
     }

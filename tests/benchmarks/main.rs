@@ -2,6 +2,7 @@
 
 mod bench;
 mod cpu;
+mod flow_rows;
 mod loop_passes;
 mod one_step;
 mod peers;
@@ -27,6 +28,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("scaling", scaling::run),
     ("cpu", cpu::run),
     ("sql-rows", sql_rows::run),
+    ("flow-rows", flow_rows::run),
 ];
 
 fn main() -> ExitCode {

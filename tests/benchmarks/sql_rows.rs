@@ -16,9 +16,7 @@ const QUERY: &str = "SELECT id, name, price, quantity FROM t";
 const GUEST: &str = "target/wasm32-wasip2/release/sql.wasm";
 
 pub fn run(bench: &Bench) {
-    let manifest = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/guests/sql/Cargo.toml");
-    let build = [env!("CARGO"), "build", "--release", "--target=wasm32-wasip2", "--target-dir=target"];
-    bench.seconds(&words(&[&build[..], &["--manifest-path", manifest]].concat()));
+    bench.build_guest("sql");
     let fill = format!(
         "CREATE TABLE t (id BIGINT, name TEXT, price DOUBLE PRECISION, quantity BIGINT);
          WITH RECURSIVE c(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM c WHERE x < {ROWS})

@@ -25,6 +25,8 @@ macro_rules! on_each_database {
     )+};
 }
 
+pub(crate) use on_each_database;
+
 mod cancelling;
 mod cursors;
 pub mod database;

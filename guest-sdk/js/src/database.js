@@ -117,7 +117,7 @@ class Rows extends Iterator {
 }
 
 /** @param {{ tag: string, val: string }} cell */
-function fromTagged(cell) {
+export function fromTagged(cell) {
   if (cell.tag === "bytes") return /** @type {any} */ (Uint8Array).fromBase64(cell.val);
   return cell.tag === "double" ? Number(cell.val.replace("inf", "Infinity")) : fromHost(cell);
 }

@@ -10,6 +10,7 @@ import { Decimal } from "./decimal.js";
 import { events } from "./events.js";
 import { callHost } from "./failure.js";
 import { files } from "./files.js";
+import { flow } from "./flow.js";
 import { format, inspect } from "./inspect.js";
 import { sleep } from "./timers.js";
 import { fromHost, toPublic } from "./values.js";
@@ -44,6 +45,7 @@ function refusing(message, readsToo) {
 export const dts = {
   events,
   files,
+  flow,
   connections,
   sleep,
   Decimal,

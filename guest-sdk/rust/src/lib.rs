@@ -27,6 +27,7 @@
 
 mod error;
 pub mod events;
+pub mod flow;
 pub mod http;
 pub mod mail;
 mod outcome;
@@ -46,7 +47,7 @@ pub use value::{DateTime, Decimal, FromValue, Json, Value};
 pub mod bindings {
     wit_bindgen::generate!({
         path: "../../wit",
-        world: "task",
+        world: "transform",
         pub_export_macro: true,
         export_macro_name: "export_task",
         additional_derives: [PartialEq],

@@ -86,6 +86,8 @@ pub struct Attempt {
     pub(crate) asks_to_cancel: AtomicBool,
     /// It has committed work that another attempt would repeat.
     pub(crate) past_return: AtomicBool,
+    /// It is making its whole work last, which neither a stop nor a timeout interrupts.
+    pub(crate) committing: AtomicBool,
     pub(crate) logged: AtomicU64,
     pub(crate) log_cut: AtomicBool,
     pub(crate) this: Weak<Attempt>,
@@ -142,6 +144,7 @@ impl Attempt {
             handling: Arc::default(),
             asks_to_cancel: AtomicBool::new(false),
             past_return: AtomicBool::new(false),
+            committing: AtomicBool::new(false),
             logged: AtomicU64::new(0),
             log_cut: AtomicBool::new(false),
             this: this.clone(),

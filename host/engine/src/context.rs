@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use stepwell_expr::Value;
-use stepwell_model::plan::{Body, Reference, SystemVariable, Task, Trigger, bare_name};
+use stepwell_model::plan::{Body, Reference, SystemVariable, Trigger, bare_name};
 use stepwell_model::{
     BoxFuture, EventKind, Fault, MASK, Message, Progress, Remark, Secrets, TaskContext, Usage, suggest,
 };
@@ -71,14 +71,16 @@ impl TaskContext for Attempt {
 
 impl Attempt {
     fn listed(&self, name: &str) -> Option<(Reference, bool)> {
-        let Body::Task(Task::Script(script)) = &self.step().body else { return None };
-        script.listed.get(bare_name(name)).copied()
+        let Body::Task(task) = &self.step().body else { return None };
+        task.sandbox()?.listed.get(bare_name(name)).copied()
     }
 
     fn not_listed(&self, name: &str, list: &str) -> Fault {
         let name: String = name.chars().take(200).collect();
         let listed = match &self.step().body {
-            Body::Task(Task::Script(script)) => script.listed.keys().map(String::as_str).collect(),
+            Body::Task(task) => {
+                task.sandbox().iter().flat_map(|script| script.listed.keys()).map(|name| &**name).collect()
+            }
             _ => Vec::new(),
         };
         let message = if name.starts_with("System::") && list == "write" {

@@ -59,20 +59,22 @@ impl Scope<'_> {
         convert(held, &cell.variable).map_err(|fault| expression_failure(expr, &fault.message))
     }
 
+    /// A variable as an expression reads it.
+    fn fetch(self, reference: Reference) -> Result<Held, Failure> {
+        let mut held = self.read(reference)?;
+        held.secret = held.reveals(&self.attempt.run().setup.secrets);
+        if let Reference::System(system) = reference
+            && system.value_type() == ValueType::String
+            && held.value != Value::Null
+        {
+            held.value = held.value.to_string().into();
+        }
+        Ok(held)
+    }
+
     pub fn evaluate(self, expr: &Expr) -> Result<Held, Failure> {
         let secrets = &self.attempt.run().setup.secrets;
-        let fetch = |reference: &Reference| {
-            let mut held = self.read(*reference)?;
-            held.secret = held.reveals(secrets);
-            if let Reference::System(system) = reference
-                && system.value_type() == ValueType::String
-                && held.value != Value::Null
-            {
-                held.value = held.value.to_string().into();
-            }
-            Ok(held)
-        };
-        let fetched = Fetched(expr.reads.iter().map(fetch).collect(), self.env.limits.variable);
+        let fetched = Fetched(expr.reads.iter().map(|read| self.fetch(*read)).collect(), self.env.limits.variable);
         let secret = fetched.0.iter().flatten().any(|held| held.secret);
         let value = expr.compiled.evaluate(&fetched);
         let value =
@@ -192,6 +194,11 @@ impl Attempt {
 
     pub fn read(&self, id: VariableId) -> Result<Value, Failure> {
         Ok(self.scope().read(Reference::Variable(id))?.value)
+    }
+
+    /// A variable for an expression that the task evaluates itself, and whether it is sensitive.
+    pub fn fetch(&self, reference: Reference) -> Result<(Value, bool), Failure> {
+        self.scope().fetch(reference).map(|held| (held.value, held.secret))
     }
 
     /// Writes what a built-in step got from outside, such as a column.

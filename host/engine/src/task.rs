@@ -90,6 +90,9 @@ impl Attempt {
         if let Some(result) = self.token.unless(Cause::Stop, &mut work).await {
             return Some(result);
         }
+        if self.committing.load(std::sync::atomic::Ordering::SeqCst) {
+            return self.token.unless(Cause::Abort, work).await.filter(Result::is_ok);
+        }
         if self.asks_to_cancel.load(Relaxed) {
             let end = tokio::time::Instant::now() + grace;
             let last_chance = self.token.child();

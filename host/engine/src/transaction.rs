@@ -94,6 +94,18 @@ impl Attempt {
         }
     }
 
+    /// Whether the task may make its work last: it has been neither stopped nor failed by its errors.
+    pub fn may_commit(&self) -> bool {
+        !self.token.has(Cause::Stop) && self.judge(&Ending::default()).result == StepResult::Success
+    }
+
+    /// [`Attempt::may_commit`] for a task's last act. From here on only a second stop cuts it short, so that a
+    /// step whose work has lasted never counts as stopped.
+    pub fn begin_commit(&self) -> bool {
+        self.committing.store(true, std::sync::atomic::Ordering::SeqCst);
+        self.may_commit()
+    }
+
     pub(crate) fn is_past_return(&self) -> bool {
         self.past_return.load(Relaxed)
     }

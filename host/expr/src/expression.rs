@@ -24,6 +24,11 @@ pub trait Names {
     fn column(&mut self, name: &str) -> Result<(usize, Type), String> {
         Err(format!("`{}` would be a column, and only a flow has columns", name.escape_debug()))
     }
+
+    /// A column that is the whole operand of a cast to `to`.
+    fn cast_column(&mut self, name: &str, _to: Type) -> Result<(usize, Type), String> {
+        self.column(name)
+    }
 }
 
 /// The values behind the slots that `Names` gave out.
@@ -57,6 +62,12 @@ impl Expression {
     pub fn compile(text: &str, names: &mut dyn Names) -> Result<Expression, ExprError> {
         let root = Parser::new(text, names).and_then(|mut parser| parser.whole_expression());
         root.map(|root| Self { root, wanted: None }).map_err(|error| *error)
+    }
+
+    /// Finds the faults that do not depend on the types of columns.
+    pub fn check_syntax(text: &str, names: &mut dyn Names) -> Result<(), ExprError> {
+        let root = Parser::new(text, names).and_then(|parser| parser.without_column_types().whole_expression());
+        root.map(drop).map_err(|error| *error)
     }
 
     /// Compiles an expression that must yield `wanted`. A number that would not convert exactly fails when evaluated.

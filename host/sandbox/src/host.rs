@@ -26,6 +26,7 @@ pub struct Host {
     pub connections: Connections,
     pub sessions: stepwell_access::sql::Sessions,
     pub script: Option<Script>,
+    pub rows: Option<Box<dyn crate::RowPort>>,
     pub table: ResourceTable,
     pub memory: Memory,
     pub output: Output,
@@ -44,6 +45,7 @@ pub fn linker(engine: &Engine) -> Result<Linker<Host>> {
     folders::link(&mut linker)?;
     http::link(&mut linker)?;
     mail::link(&mut linker)?;
+    crate::rows::link(&mut linker)?;
     crate::sql::link(&mut linker)?;
     Core::add_to_linker::<_, HasSelf<_>>(&mut linker, |host| host)?;
     interpreter::link(&mut linker)?;
@@ -74,6 +76,7 @@ impl Host {
             connections,
             sessions,
             script,
+            rows: None,
             table,
             output,
         };

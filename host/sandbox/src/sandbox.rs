@@ -17,7 +17,7 @@ use crate::load_error::LoadError;
 use crate::pace::Pace;
 use crate::pool::{Pool, Reservation};
 use crate::program::Program;
-use crate::{ending, os};
+use crate::{RowPort, ending, os};
 
 pub struct Sandbox {
     layout: Layout,
@@ -59,11 +59,21 @@ impl Sandbox {
     /// Runs the program in a fresh instance. The future yields about every millisecond, whatever the guest does,
     /// and dropping it ends the guest.
     pub async fn run(&self, program: &Program, attempt: Attempt) -> TaskResult {
+        self.run_with(program, attempt, None).await
+    }
+
+    /// [`Sandbox::run`] for a source or a transform.
+    pub async fn run_in_flow(&self, program: &Program, attempt: Attempt, rows: Box<dyn RowPort>) -> TaskResult {
+        self.run_with(program, attempt, Some(rows)).await
+    }
+
+    async fn run_with(&self, program: &Program, attempt: Attempt, rows: Option<Box<dyn RowPort>>) -> TaskResult {
         let cannot_start = |error| Failure::new(Reason::Exception, format!("cannot start the task: {error:#}"));
         // Declared before the store, so that the places are free again before they are counted as free.
         let (engine, entry, _reservation) = self.place(program).map_err(cannot_start)?;
         let fuel = attempt.fuel;
         let mut store = Host::store(engine, attempt);
+        store.data_mut().rows = rows;
         let pace = Pace::install(&mut store, fuel).map_err(cannot_start)?;
         let ended = pace.watch(entry.call(&mut store)).await;
         pace.record_fuel(&store);

@@ -3,6 +3,7 @@
 mod built_in;
 mod code;
 mod file;
+mod flow;
 mod line_protocol;
 mod mail;
 mod permits;
@@ -35,6 +36,7 @@ impl Tasks for Host {
         match task {
             Task::Script(script) => Box::pin(self.script(script, attempt)),
             Task::Sql(sql) => Box::pin(self.sql(sql, attempt)),
+            Task::Flow(flow) => Box::pin(self.flow(flow, attempt)),
             Task::File(file) => Box::pin(self.file(file, attempt)),
             Task::Mail(mail) => Box::pin(self.mail(mail, attempt)),
         }

@@ -16,7 +16,7 @@
 //! # Ok::<(), Fault>(())
 //! ```
 
-mod row;
+pub(crate) mod row;
 mod rows;
 mod tuples;
 

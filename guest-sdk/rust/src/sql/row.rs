@@ -6,7 +6,7 @@ use crate::dts::sql::PackedRows;
 use crate::{Fault, FromValue, Value};
 
 /// The positions of `value`'s cases, as `packed-rows` uses them.
-mod kind {
+pub(crate) mod kind {
     pub const BOOLEAN: u8 = 1;
     pub const INT32: u8 = 2;
     pub const INT64: u8 = 3;
@@ -18,16 +18,16 @@ mod kind {
     pub const JSON: u8 = 9;
 }
 
-pub(super) struct Fetched {
-    pub(super) columns: Rc<[String]>,
-    pub(super) packed: PackedRows,
+pub(crate) struct Fetched {
+    pub(crate) columns: Rc<[String]>,
+    pub(crate) packed: PackedRows,
 }
 
 /// One row. It keeps the whole batch that it came in, so collect tuples rather than a few rows out of many.
 #[derive(Clone)]
 pub struct Row {
-    pub(super) fetched: Rc<Fetched>,
-    pub(super) first: usize,
+    pub(crate) fetched: Rc<Fetched>,
+    pub(crate) first: usize,
 }
 
 /// A column's position from 0, or its name. A name in another letter case will do.
@@ -117,7 +117,7 @@ impl Row {
 }
 
 #[inline]
-fn range(slot: u64) -> Range<usize> {
+pub(crate) fn range(slot: u64) -> Range<usize> {
     let start = (slot >> 32) as usize;
     start..start + slot as u32 as usize
 }

@@ -17,7 +17,7 @@ const BYTES: u8 = 8;
 const JSON: u8 = 9;
 
 /// The layout that `packed-rows` in wit/sql.wit describes.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Packed {
     pub kinds: Vec<u8>,
     pub slots: Vec<u64>,
@@ -26,7 +26,7 @@ pub struct Packed {
 }
 
 /// Whole rows, one after another.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Batch {
     pub(super) width: usize,
     pub(super) packed: Packed,
@@ -66,20 +66,23 @@ impl Cell<'_> {
 }
 
 impl Batch {
-    pub(super) fn new(width: usize) -> Self {
+    pub fn new(width: usize) -> Self {
         Self { width, packed: Packed::default() }
     }
 
     /// The number of columns.
+    #[inline]
     pub fn width(&self) -> usize {
         self.width
     }
 
+    #[inline]
     pub fn rows(&self) -> usize {
         self.packed.kinds.len().checked_div(self.width).unwrap_or(0)
     }
 
     /// The cells of the row at `index`, which must be below [`Batch::rows`].
+    #[inline]
     pub fn row(&self, index: usize) -> impl ExactSizeIterator<Item = Cell<'_>> {
         (index * self.width..(index + 1) * self.width).map(|at| self.cell(at))
     }
@@ -94,11 +97,33 @@ impl Batch {
         self.cells().map(Cell::to_value).collect()
     }
 
+    /// Takes rows from a guest, if they are whole and every value lies within its buffer. Text is not checked
+    /// against its kind.
+    pub fn from_packed(width: usize, packed: Packed) -> Option<Self> {
+        let Packed { kinds, slots, text, bytes } = &packed;
+        let is_sound = |(kind, slot): (&u8, &u64)| match *kind {
+            DECIMAL | TEXT | DATETIME | JSON => text.get(range(*slot)).is_some(),
+            BYTES => bytes.get(range(*slot)).is_some(),
+            other => other <= DOUBLE,
+        };
+        let is_whole = kinds.len() == slots.len() && kinds.len().is_multiple_of(width);
+        (is_whole && kinds.iter().zip(slots).all(is_sound)).then_some(Self { width, packed })
+    }
+
+    /// Forgets the values of a row that is not whole.
+    pub fn drop_partial_row(&mut self) {
+        let whole = self.rows() * self.width;
+        self.packed.kinds.truncate(whole);
+        self.packed.slots.truncate(whole);
+    }
+
     pub fn into_packed(self) -> Packed {
         self.packed
     }
 
-    fn cell(&self, at: usize) -> Cell<'_> {
+    /// The cell at a position counted row after row.
+    #[inline]
+    pub fn cell(&self, at: usize) -> Cell<'_> {
         let Packed { kinds, slots, text, bytes } = &self.packed;
         let slot = slots[at];
         match kinds[at] {
@@ -117,12 +142,12 @@ impl Batch {
 
     /// The bytes that it takes in memory.
     #[inline]
-    pub(super) fn size(&self) -> usize {
+    pub fn size(&self) -> usize {
         self.packed.kinds.len() * (1 + size_of::<u64>()) + self.packed.text.len() + self.packed.bytes.len()
     }
 
     #[inline]
-    pub(super) fn push(&mut self, cell: Cell<'_>) {
+    pub fn push(&mut self, cell: Cell<'_>) {
         match cell {
             Cell::Null => self.push_slot(NULL, 0),
             Cell::Bool(value) => self.push_slot(BOOL, value.into()),
@@ -167,7 +192,7 @@ impl Batch {
     }
 
     /// Hands over the rows, and leaves room for as many again.
-    pub(super) fn take(&mut self) -> Self {
+    pub fn take(&mut self) -> Self {
         const ROOM: usize = 1 << 20;
         let room = |used: usize| (used + used / 8).min(ROOM);
         let packed = Packed {
@@ -200,10 +225,12 @@ impl Batch {
 }
 
 /// Both halves fit, because the sink lets no row of a gigabyte through.
+#[inline]
 fn slot(start: usize, length: usize) -> u64 {
     (start as u64) << 32 | length as u64
 }
 
+#[inline]
 fn range(slot: u64) -> Range<usize> {
     let start = (slot >> 32) as usize;
     start..start + slot as u32 as usize

@@ -7,6 +7,7 @@ use stepwell_model::units::Size;
 use stepwell_model::{Fault, Limits};
 
 use super::lexer::Dialect;
+use super::load::{Feed, Job, Target};
 use super::quota::Quota;
 use super::request::{Outcome, Parameter, Request};
 use super::sink::Sink;
@@ -31,6 +32,9 @@ pub(super) trait Driver: Sized {
         sink: &mut Sink<'_>,
     ) -> Result<u64, Fault>;
 
+    /// Inserts all that `feed` gives, within the open transaction.
+    async fn insert(&mut self, target: &Target<'_>, feed: &mut Feed<'_>) -> Result<(), Fault>;
+
     fn in_transaction(&self) -> bool;
 
     fn begin_text(&self) -> &'static str {
@@ -48,6 +52,7 @@ pub(super) trait Driver: Sized {
 pub(super) enum Work {
     Query(Request),
     Execute(Request),
+    Load(Box<Job>),
     Begin,
     Commit,
     Rollback,
@@ -83,13 +88,13 @@ impl Allowance {
 pub(super) struct Conversation<'a, D: Driver> {
     permit: &'a D::Permit,
     allowance: &'a Allowance,
-    shared: bool,
+    pub(super) shared: bool,
     driver: Option<D>,
     /// Why the connection is gone. It is never opened again, as the session's state went with it.
     cut: Option<&'static str>,
     /// Why the database ended a transaction that its user still takes to be open. Statements are refused meanwhile,
     /// since each would commit by itself.
-    lost: Option<String>,
+    pub(super) lost: Option<String>,
 }
 
 impl<'a, D: Driver> Conversation<'a, D> {
@@ -115,6 +120,7 @@ impl<'a, D: Driver> Conversation<'a, D> {
                 let statements = self.check(request)?;
                 self.run(request, statements, sink).await?
             }
+            Work::Load(job) => self.load(job, sink).await.map(|()| 0)?,
             Work::Begin if open => return Err(Fault::new("a transaction is open already; commit or roll back first")),
             Work::Commit if !open && self.cut.is_none() => return Err(Fault::new("there is no transaction to commit")),
             Work::Rollback if !open => 0,
@@ -132,7 +138,7 @@ impl<'a, D: Driver> Conversation<'a, D> {
         Ok(Outcome { changed, outputs, uncommitted: !self.shared && self.in_transaction() })
     }
 
-    fn in_transaction(&self) -> bool {
+    pub(super) fn in_transaction(&self) -> bool {
         self.lost.is_some() || self.driver.as_ref().is_some_and(D::in_transaction)
     }
 
@@ -167,7 +173,7 @@ impl<'a, D: Driver> Conversation<'a, D> {
         Ok(statements)
     }
 
-    async fn connect(&mut self, sink: &Sink<'_>) -> Result<&mut D, Fault> {
+    pub(super) async fn connect(&mut self, sink: &Sink<'_>) -> Result<&mut D, Fault> {
         if let Some(reason) = self.cut {
             return Err(Fault::new(reason));
         }
@@ -180,7 +186,12 @@ impl<'a, D: Driver> Conversation<'a, D> {
         }
     }
 
-    async fn run(&mut self, request: &Request, statements: usize, sink: &mut Sink<'_>) -> Result<u64, Fault> {
+    pub(super) async fn run(
+        &mut self,
+        request: &Request,
+        statements: usize,
+        sink: &mut Sink<'_>,
+    ) -> Result<u64, Fault> {
         let mut parameters = request.parameters.as_slice();
         let mut changed = 0;
         for (index, statement) in Statements::new(request, D::DIALECT).enumerate() {

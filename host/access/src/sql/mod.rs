@@ -7,6 +7,7 @@ mod batch;
 mod cursor;
 mod driver;
 mod lexer;
+mod load;
 mod metered;
 mod mssql;
 mod postgres;
@@ -23,6 +24,7 @@ mod worker;
 
 pub use batch::{Batch, Cell, Packed};
 pub use cursor::Cursor;
+pub use load::{Load, Loader, Table, TableColumn};
 pub use request::{Column, Outcome, Parameter, Request};
 pub use session::{Session, Sessions};
 pub use sqlite::meter_sqlite_memory;

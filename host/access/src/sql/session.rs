@@ -20,11 +20,11 @@ use crate::{AccessError, Connections, DatabasePermit};
 /// Dropping a call's future cancels that statement. Dropping the session cancels whatever it has running and,
 /// unless it belongs to a [`Transaction`], rolls back what it left open. Neither waits: see [`super::settle`].
 pub struct Session {
-    worker: Arc<Worker>,
+    pub(super) worker: Arc<Worker>,
     cursors: OnceLock<Arc<Semaphore>>,
     /// Its SQLite connection lacks `write`, and it may have joined the transaction of one that has it.
     read_only: bool,
-    closed: CancellationToken,
+    pub(super) closed: CancellationToken,
 }
 
 impl Session {
@@ -113,5 +113,11 @@ impl Sessions {
         let read_only = matches!(permit, DatabasePermit::Sqlite { folder, .. } if !folder.writable());
         session.read_only = read_only && session.worker.is_shared();
         Ok(session)
+    }
+
+    /// [`Sessions::get`] for a task that needs only this one.
+    pub fn take(mut self, name: &str, connections: &Connections, limits: &Arc<Limits>) -> Result<Session, AccessError> {
+        self.get(name, connections, limits)?;
+        Ok(self.0.remove(name).expect("it was just made"))
     }
 }

@@ -22,6 +22,12 @@ pub(crate) struct Parser<'a> {
     /// Each `NULL(DT_STR,...)` that no cast has taken.
     narrow_nulls: Vec<Range<usize>>,
     has_decimal_quotient: bool,
+    /// The columns' types are placeholders.
+    untyped_columns: bool,
+    /// Such a column has been read, so a fault of types may be none.
+    in_doubt: bool,
+    /// Where the latest cast's operand starts, and its target.
+    casting: Option<(usize, Type)>,
 }
 
 impl<'a> Parser<'a> {
@@ -29,7 +35,27 @@ impl<'a> Parser<'a> {
         if text.len() > MAX_LENGTH {
             return Err(ExprError::new(format!("the expression is over the length limit of {}MiB", MAX_LENGTH >> 20)));
         }
-        Ok(Self { lexer: Lexer::new(text)?, names, depth: 0, narrow_nulls: Vec::new(), has_decimal_quotient: false })
+        Ok(Self {
+            lexer: Lexer::new(text)?,
+            names,
+            depth: 0,
+            narrow_nulls: Vec::new(),
+            has_decimal_quotient: false,
+            untyped_columns: false,
+            in_doubt: false,
+            casting: None,
+        })
+    }
+
+    pub fn without_column_types(self) -> Self {
+        Self { untyped_columns: true, ..self }
+    }
+
+    fn checked(&self, node: Outcome<Node>) -> Outcome<Node> {
+        match node {
+            Err(error) if self.in_doubt => Ok(Node { kind: Kind::Slot(0), ty: Type::WStr, span: error.span }),
+            node => node,
+        }
     }
 
     pub fn has_decimal_quotient(&self) -> bool {
@@ -97,7 +123,7 @@ impl<'a> Parser<'a> {
             self.lexer.expect(':')?;
             last = self.binary(0)?;
         }
-        check::choice(arms, last)
+        self.checked(check::choice(arms, last))
     }
 
     /// Reads operands joined by operators that bind tighter than `floor`.
@@ -110,7 +136,7 @@ impl<'a> Parser<'a> {
             let at = self.lexer.span.clone();
             self.lexer.advance()?;
             let right = self.nested(|parser| parser.binary(precedence))?;
-            left = check::binary(operator, &self.lexer.text[at.clone()], &at, left, right)?;
+            left = self.checked(check::binary(operator, &self.lexer.text[at.clone()], &at, left, right))?;
             self.has_decimal_quotient |= operator == Binary::Arithmetic(Arithmetic::Divide) && left.ty == Type::Numeric;
         }
         Ok(left)
@@ -152,7 +178,7 @@ impl<'a> Parser<'a> {
     fn unary(&mut self, operator: Unary) -> Outcome<Node> {
         let start = self.lexer.span.start;
         self.lexer.advance()?;
-        self.nested(Self::operand).and_then(|operand| check::unary(operator, start, operand))
+        self.nested(Self::operand).and_then(|operand| self.checked(check::unary(operator, start, operand)))
     }
 
     fn parenthesised(&mut self) -> Outcome<Node> {
@@ -169,9 +195,10 @@ impl<'a> Parser<'a> {
 
     fn cast(&mut self, start: usize) -> Outcome<Node> {
         let target = type_name::read(&mut self.lexer)?;
+        self.casting = Some((self.lexer.span.start, target.ty));
         self.nested(Self::operand).and_then(|operand| {
             self.take_narrow_null(&operand);
-            check::cast(target, start, operand)
+            self.checked(check::cast(target, start, operand))
         })
     }
 
@@ -187,7 +214,7 @@ impl<'a> Parser<'a> {
             }
             arguments.push(self.nested(Self::expression)?);
         }
-        functions::call(function, arguments, start..self.lexer.previous_end)
+        self.checked(functions::call(function, arguments, start..self.lexer.previous_end))
     }
 
     fn null(&mut self) -> Outcome<Node> {
@@ -215,7 +242,12 @@ impl<'a> Parser<'a> {
             self.lexer.advance()?;
         }
         let (name, span) = (parts.join("."), start..self.lexer.previous_end);
-        let (slot, ty) = self.names.column(&name).map_err(|why| {
+        self.in_doubt = self.untyped_columns;
+        let found = match self.casting {
+            Some((operand, to)) if operand == start => self.names.cast_column(&name, to),
+            _ => self.names.column(&name),
+        };
+        let (slot, ty) = found.map_err(|why| {
             let shown = name.escape_debug();
             ExprError::new(why).at(&span).with_hint(match name.to_ascii_uppercase().as_str() {
                 "NOT" => "write `!`".into(),

@@ -7,6 +7,7 @@ use stepwell_expr::{Assignment, ExprError, Expression, ValueType};
 use super::variables::Unknown;
 use super::{Checked, Checker};
 use crate::document::{Many, Name, Node, Written};
+use crate::plan::flow::RowExpr;
 use crate::plan::{Assign, Expr, Reference, Settable, Setting};
 use crate::{Diagnostic, Spanned};
 
@@ -85,6 +86,21 @@ impl stepwell_expr::Names for Resolver<'_, '_, '_> {
     }
 }
 
+/// Notes the variables of a flow's expression, and takes any name for a column.
+struct RowResolver<'a, 'b, 'c>(Resolver<'a, 'b, 'c>, Vec<(String, Reference, ValueType)>);
+
+impl stepwell_expr::Names for RowResolver<'_, '_, '_> {
+    fn variable(&mut self, namespace: Option<&str>, name: &str) -> Result<(usize, ValueType), String> {
+        let (slot, value_type) = self.0.variable(namespace, name)?;
+        self.1.push((qualified(namespace, name), self.0.reads[slot], value_type));
+        Ok((slot, value_type))
+    }
+
+    fn column(&mut self, _: &str) -> Result<(usize, stepwell_expr::Type), String> {
+        Ok((0, stepwell_expr::Type::WStr))
+    }
+}
+
 impl<'b, 'c> Checker<'b, 'c> {
     fn resolver(&self) -> Resolver<'_, 'b, 'c> {
         let has_event = self.in_handler;
@@ -108,6 +124,12 @@ impl<'b, 'c> Checker<'b, 'c> {
         let (text, mut resolver) = (self.expression_text(node)?, self.resolver());
         let compiled = Expression::compile(&text, &mut resolver).map_err(|error| resolver.explain(&text, error))?;
         resolver.finish(text, compiled)
+    }
+
+    pub(super) fn row_expression(&self, node: &Spanned<Node>) -> Checked<RowExpr> {
+        let (text, mut names) = (self.expression_text(node)?, RowResolver(self.resolver(), Vec::new()));
+        Expression::check_syntax(&text, &mut names).map_err(|error| names.0.explain(&text, error))?;
+        Ok(RowExpr { place: self.place(&text), text: text.value, variables: names.1 })
     }
 
     /// Also gives the work of one read.

@@ -9,15 +9,16 @@ pub(super) enum Kind {
     Script,
     Set,
     Sql,
+    Flow,
     File,
     Mail,
     Package,
     Steps,
 }
 
-use Kind::{File, Mail, Package, Script, Set, Sql, Steps};
+use Kind::{File, Flow, Mail, Package, Script, Set, Sql, Steps};
 
-const TASKS: &[Kind] = &[Script, Set, Sql, File, Mail];
+const TASKS: &[Kind] = &[Script, Set, Sql, Flow, File, Mail];
 const CONTAINERS: &[Kind] = &[Package, Steps];
 
 fn boxed<T>(value: &Option<Box<Spanned<T>>>) -> Option<Span> {
@@ -38,6 +39,7 @@ impl Checker<'_, '_> {
             ("python", Script, boxed(&entry.python)),
             ("set", Set, many(&entry.set)),
             ("sql", Sql, written(&entry.sql)),
+            ("flow", Flow, boxed(&entry.flow)),
             ("file", File, boxed(&entry.file)),
             ("mail", Mail, boxed(&entry.mail)),
             ("package", Package, boxed(&entry.package)),
@@ -56,14 +58,14 @@ impl Checker<'_, '_> {
         }
 
         let suited: &[(&str, Option<Span>, &[Kind])] = &[
-            ("args", boxed(&entry.args), &[Script]),
-            ("env", boxed(&entry.env), &[Script]),
-            ("read", many(&entry.read), &[Script]),
-            ("write", many(&entry.write), &[Script]),
-            ("uses", many(&entry.uses), &[Script, Sql, File, Mail, Steps]),
-            ("fuel", written(&entry.fuel), &[Script]),
-            ("memory", written(&entry.memory), &[Script]),
-            ("grace", written(&entry.grace), &[Script]),
+            ("args", boxed(&entry.args), &[Script, Flow]),
+            ("env", boxed(&entry.env), &[Script, Flow]),
+            ("read", many(&entry.read), &[Script, Flow]),
+            ("write", many(&entry.write), &[Script, Flow]),
+            ("uses", many(&entry.uses), &[Script, Sql, Flow, File, Mail, Steps]),
+            ("fuel", written(&entry.fuel), &[Script, Flow]),
+            ("memory", written(&entry.memory), &[Script, Flow]),
+            ("grace", written(&entry.grace), &[Script, Flow]),
             ("line_protocol", boxed(&entry.line_protocol), &[Script]),
             ("value_into", boxed(&entry.value_into), TASKS),
             ("connection", boxed(&entry.connection), &[Sql, Mail]),

@@ -3,6 +3,7 @@
 mod child;
 mod connections;
 mod expressions;
+mod flow;
 mod graph;
 mod kind;
 mod loops;

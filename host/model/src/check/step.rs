@@ -59,6 +59,7 @@ impl Checker<'_, '_> {
                 Kind::Script => checker.script(*entry, effects),
                 Kind::Set => checker.set(*entry, effects),
                 Kind::Sql => checker.sql(*entry, effects),
+                Kind::Flow => checker.flow(*entry, effects),
                 Kind::File => checker.file(*entry, effects),
                 Kind::Mail => checker.mail(*entry, effects),
                 Kind::Package => checker.child(*entry, effects),

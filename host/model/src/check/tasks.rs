@@ -15,17 +15,21 @@ use crate::{ConnectionKind, Span, Spanned, resolve};
 
 const MEMORY: Size = Size::mib(512);
 
-fn items(list: Option<Many<Node>>) -> impl Iterator<Item = Spanned<Node>> {
+pub(super) fn items(list: Option<Many<Node>>) -> impl Iterator<Item = Spanned<Node>> {
     list.into_iter().flat_map(|list| list.0)
 }
 
 impl Checker<'_, '_> {
-    pub(super) fn script(&mut self, entry: StepEntry, effects: &mut Effects) -> Checked<Body> {
-        let code = match (entry.script, entry.js, entry.python) {
+    pub(super) fn script(&mut self, mut entry: StepEntry, effects: &mut Effects) -> Checked<Body> {
+        let code = match (entry.script.take(), entry.js.take(), entry.python.take()) {
             (Some(file), ..) => self.code_file(&file)?,
             (_, Some(text), _) => self.inline_code(Language::JavaScript, *text),
             (.., text) => self.inline_code(Language::Python, *text.unwrap_or_default()),
         };
+        Ok(Body::Task(Task::Script(Box::new(self.script_task(code, entry, effects)?))))
+    }
+
+    pub(super) fn script_task(&self, code: CodeId, entry: StepEntry, effects: &mut Effects) -> Checked<ScriptTask> {
         let mut listed = IndexMap::new();
         for node in items(entry.read) {
             let name = self.constant(&node)?;
@@ -48,7 +52,7 @@ impl Checker<'_, '_> {
         let mut uses = effects.needs.clone();
         uses.sort_by_key(|id| id.0);
         uses.dedup();
-        Ok(Body::Task(Task::Script(Box::new(ScriptTask {
+        Ok(ScriptTask {
             code,
             args: args.collect::<Checked<_>>()?,
             env,
@@ -57,10 +61,10 @@ impl Checker<'_, '_> {
             fuel: self.optional(entry.fuel)?,
             memory: self.or(entry.memory, MEMORY)?,
             line_protocol: entry.line_protocol.is_some_and(|wanted| wanted.value),
-        }))))
+        })
     }
 
-    fn code_file(&mut self, written: &Name) -> Checked<CodeId> {
+    pub(super) fn code_file(&mut self, written: &Name) -> Checked<CodeId> {
         let file = resolve(&self.folder, written);
         if let Some(id) = self.loader.found.code_files.get(&file) {
             return Ok(*id);

@@ -2,12 +2,14 @@
 //! descriptions, which editors show.
 
 mod declarations;
+mod flow;
 mod forms;
 mod node;
 mod settings;
 mod step;
 
 pub use declarations::{ConnectionEntry, ParameterEntry, ParameterLong, VariableEntry, VariableLong};
+pub use flow::{ColumnEntry, DestinationEntry, FlowEntry, SourceEntry, TransformEntry};
 pub use forms::{Extensible, Form, Many};
 pub use node::{Formula, Node, Written};
 pub use settings::{ControlEntry, PackageFile, ProjectFile, RetryEntry, Settings, StepEntry};

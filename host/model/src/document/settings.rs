@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
-    AfterEntry, ChildChoice, ConnectionEntry, FileEntry, ForEntry, ForeachEntry, Form, Formula, MailEntry, Many, Name,
-    Names, Node, ParameterEntry, VariableEntry, Written,
+    AfterEntry, ChildChoice, ConnectionEntry, FileEntry, FlowEntry, ForEntry, ForeachEntry, Form, Formula, MailEntry,
+    Many, Name, Names, Node, ParameterEntry, VariableEntry, Written,
 };
 use crate::Spanned;
 use crate::plan::{AtLimit, Count, Forced, Join, MaxErrors};
@@ -154,6 +154,8 @@ with_settings! {
         /// For `package`: {ParentVariable: ChildVariable}.
         pub into: Optional<Form<Names<Spanned<Node>>>>,
 
+        /// Streams rows from a source to a destination.
+        pub flow: Optional<FlowEntry>,
         /// Copies, moves, zips, unzips or deletes files, or makes a folder.
         pub file: Optional<FileEntry>,
         /// Sends mail through `connection`.

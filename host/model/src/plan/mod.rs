@@ -1,6 +1,7 @@
 //! A checked package: every name resolved, every expression compiled, every child package loaded.
 
 mod container;
+pub mod flow;
 mod package;
 mod setting;
 mod step;

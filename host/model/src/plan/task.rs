@@ -10,6 +10,7 @@ use crate::units::Size;
 pub enum Task {
     Script(Box<ScriptTask>),
     Sql(Box<SqlTask>),
+    Flow(Box<super::flow::FlowTask>),
     File(Box<FileTask>),
     Mail(Box<MailTask>),
 }
@@ -19,8 +20,18 @@ impl Task {
         match self {
             Self::Script(_) => "script",
             Self::Sql(_) => "sql",
+            Self::Flow(_) => "flow",
             Self::File(_) => "file",
             Self::Mail(_) => "mail",
+        }
+    }
+
+    /// What its scripts run under.
+    pub fn sandbox(&self) -> Option<&ScriptTask> {
+        match self {
+            Self::Script(script) => Some(script),
+            Self::Flow(flow) => flow.sandbox.as_ref(),
+            _ => None,
         }
     }
 }

@@ -33,6 +33,18 @@ impl exact::Host for Host {
         Ok(sql::Host::execute(self, connection, text, parameters(values)?).await?.map_err(Into::into))
     }
 
+    async fn read_rows(&mut self) -> Result<Option<String>> {
+        Ok(self.port()?.read().await?.map(super::rows::encode))
+    }
+
+    async fn write_rows(&mut self, columns: Vec<String>, lines: String, values: String) -> Result<()> {
+        Ok(self.port()?.write(super::rows::decode(columns, &lines, &values)?).await?)
+    }
+
+    async fn reject_row(&mut self, line: f64, column: Option<String>, reason: String) -> Result<()> {
+        Ok(self.port()?.reject(line as u64, column, reason).await?)
+    }
+
     async fn transact(&mut self, connection: String, step: TransactionStep) -> Answer<()> {
         let answer = match step {
             TransactionStep::Begin => sql::Host::begin(self, connection).await,
@@ -60,7 +72,7 @@ impl exact::HostCursor for Host {
     }
 }
 
-fn to_json(cell: Cell) -> serde_json::Value {
+pub(super) fn to_json(cell: Cell) -> serde_json::Value {
     let tagged = |tag: &str, text: &str| json!({"tag": tag, "val": text});
     match cell {
         Cell::Null => serde_json::Value::Null,

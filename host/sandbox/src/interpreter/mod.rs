@@ -2,6 +2,7 @@
 //! trust their caller no more than the public ones do.
 
 mod exact;
+mod rows;
 mod script;
 mod text;
 mod urls;
@@ -30,6 +31,9 @@ mod bindings {
             "stepwell:interpreter/exact.execute": async | trappable,
             "stepwell:interpreter/exact.transact": async | trappable,
             "stepwell:interpreter/exact.[method]cursor.next": async | trappable,
+            "stepwell:interpreter/exact.read-rows": async | trappable,
+            "stepwell:interpreter/exact.write-rows": async | trappable,
+            "stepwell:interpreter/exact.reject-row": async | trappable,
             default: trappable,
         },
         with: {

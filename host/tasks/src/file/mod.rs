@@ -17,7 +17,7 @@ use stepwell_model::plan::FileAction;
 
 pub(crate) use location::Location;
 pub(crate) use selection::{Selection, Shape};
-use staging::Staging;
+pub(crate) use staging::Staging;
 pub(crate) use work::Work;
 
 /// A `file` step with its settings evaluated.

@@ -10,7 +10,7 @@ use stepwell_access::AccessError;
 
 use crate::file::{Location, Work};
 
-pub(super) struct Staging<'a> {
+pub(crate) struct Staging<'a> {
     pub work: &'a Work,
     overwrite: bool,
     claimed: HashSet<PathBuf>,

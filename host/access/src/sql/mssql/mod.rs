@@ -1,6 +1,7 @@
 //! SQL Server.
 
 mod connect;
+mod load;
 mod parameters;
 mod values;
 
@@ -15,6 +16,7 @@ use self::connect::{Client, fault};
 use super::batch::Batch;
 use super::driver::{Allowance, Driver, Halt, cancelled};
 use super::lexer::Dialect;
+use super::load::{Feed, Target};
 use super::metered::Meter;
 use super::request::{Column, Parameter};
 use super::sink::Sink;
@@ -76,6 +78,10 @@ impl Driver for SqlServer {
             if statement.reads_only { 0 } else { changed }
         });
         result.and(changed)
+    }
+
+    async fn insert(&mut self, target: &Target<'_>, feed: &mut Feed<'_>) -> Result<(), Fault> {
+        self.insert_rows(target, feed).await
     }
 
     fn in_transaction(&self) -> bool {

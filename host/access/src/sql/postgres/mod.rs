@@ -1,6 +1,7 @@
 //! PostgreSQL.
 
 mod connect;
+mod load;
 mod parameters;
 mod values;
 
@@ -17,6 +18,7 @@ use self::values::Shape;
 use super::batch::Batch;
 use super::driver::{Allowance, Driver, Halt, aborted, cancelled};
 use super::lexer::Dialect;
+use super::load::{Feed, Target};
 use super::request::{Column, Parameter};
 use super::sink::Sink;
 use super::statement::{Control, Statement};
@@ -81,6 +83,10 @@ impl Driver for Postgres {
             _ => Ok(()),
         };
         result.and_then(|changed| tidied.map(|()| changed))
+    }
+
+    async fn insert(&mut self, target: &Target<'_>, feed: &mut Feed<'_>) -> Result<(), Fault> {
+        self.insert_rows(target, feed).await
     }
 
     fn in_transaction(&self) -> bool {

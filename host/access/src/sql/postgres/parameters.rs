@@ -11,7 +11,7 @@ use crate::sql::request::Parameter;
 use crate::sql::statement::Place;
 
 /// PostgreSQL's own limit.
-const ARRAY_DIMENSIONS: usize = 6;
+pub(super) const ARRAY_DIMENSIONS: usize = 6;
 
 /// `unknown` leaves the type to the server, which would make text of a parameter that stands alone, or refuse it.
 pub(super) fn declare(parameter: &Parameter, place: Place) -> Type {
@@ -75,7 +75,7 @@ fn adapt<'a>(value: &'a Value, wanted: &Type) -> Option<Bound<'a>> {
 }
 
 /// A JSON array as an array's input text, for `id = ANY(?)`.
-fn array_literal(json: &Json, of_json: bool, dimensions: usize) -> Option<String> {
+pub(super) fn array_literal(json: &Json, of_json: bool, dimensions: usize) -> Option<String> {
     let quote = |text: &str| format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""));
     let element = |item: &Json| match Value::from_json(item) {
         Value::Null => Some("NULL".to_owned()),

@@ -2,6 +2,7 @@
 
 mod authorizer;
 mod heap;
+mod load;
 mod open;
 mod parameters;
 mod times;
@@ -16,9 +17,10 @@ use stepwell_model::Fault;
 pub use heap::meter_sqlite_memory;
 
 use self::open::Hooks;
-use self::values::Declared;
+pub(super) use self::values::{Declared, EXACT_DIGITS};
 use super::driver::{Allowance, Driver, cancelled, over, unreadable};
 use super::lexer::Dialect;
+use super::load::{Feed, Target};
 use super::request::{Column, Parameter};
 use super::sink::Sink;
 use super::statement::Statement;
@@ -78,6 +80,10 @@ impl Driver for Sqlite {
             while rows.next().map_err(|error| self.fault(error))?.is_some() {}
         }
         Ok(if statement.changes_rows() { self.connection.changes() } else { 0 })
+    }
+
+    async fn insert(&mut self, target: &Target<'_>, feed: &mut Feed<'_>) -> Result<(), Fault> {
+        self.insert_rows(target, feed).await
     }
 
     fn in_transaction(&self) -> bool {

@@ -6,19 +6,19 @@ use stepwell_expr::{Decimal, Json, ValueType};
 use crate::sql::batch::{Batch, Cell};
 
 /// The digits that survive a trip through a double.
-pub(super) const EXACT_DIGITS: u8 = 15;
+pub(in crate::sql) const EXACT_DIGITS: u8 = 15;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Declared {
-    pub(super) value_type: Option<ValueType>,
+pub(in crate::sql) struct Declared {
+    pub(in crate::sql) value_type: Option<ValueType>,
     pub(super) precision: Option<u8>,
     scale: u8,
     /// Whether SQLite leaves text in it alone, even text that looks like a number.
-    pub(super) keeps_text: bool,
+    pub(in crate::sql) keeps_text: bool,
 }
 
 impl Declared {
-    pub(super) fn of(declared: Option<&str>) -> Self {
+    pub(in crate::sql) fn of(declared: Option<&str>) -> Self {
         let declared = declared.unwrap_or_default().to_ascii_lowercase();
         let (name, arguments) = declared.split_once('(').unwrap_or((&declared, ""));
         let starts = |words: &[&str]| words.iter().any(|word| name.starts_with(word));

@@ -1,0 +1,139 @@
+//! Cuts CSV text into records and fields. Unlike the usual readers, it tells a misplaced quote from a sound one.
+
+use stepwell_model::Failure;
+
+use super::text::TextFile;
+use crate::flow::column::MOST_COLUMNS;
+use crate::flow::pipe::Shared;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Quoting {
+    None,
+    Quoted,
+    /// It holds doubled quotes.
+    Escaped,
+}
+
+/// Bytes of the file's `text`, without the quotes around them.
+#[derive(Clone, Copy)]
+pub(super) struct Field {
+    pub start: usize,
+    pub end: usize,
+    pub quoting: Quoting,
+}
+
+#[derive(Default)]
+pub(super) struct Record {
+    pub fields: Vec<Field>,
+    pub line: u64,
+    /// Its whole text, without the line's ending.
+    pub start: usize,
+    pub end: usize,
+    /// Something other than a delimiter follows a closing quote.
+    pub has_stray_quote: bool,
+}
+
+enum Scan {
+    Whole { next: usize, lines: u64 },
+    CutShort,
+    OpenQuote,
+}
+
+pub(super) struct Splitter {
+    delimiter: u8,
+    ends_field: [bool; 256],
+}
+
+impl Splitter {
+    pub fn new(delimiter: u8) -> Self {
+        Self { delimiter, ends_field: std::array::from_fn(|byte| [delimiter, b'\n', b'\r'].contains(&(byte as u8))) }
+    }
+
+    /// The next record that has anything in it. Spreadsheets save an empty row as its delimiters.
+    #[inline]
+    pub fn next(&self, file: &mut TextFile, record: &mut Record, shared: &Shared) -> Result<bool, Failure> {
+        loop {
+            if file.is_whole && file.at == file.text.len() {
+                return Ok(false);
+            }
+            match self.scan(file.text.as_bytes(), file.at, file.is_whole, record) {
+                Scan::Whole { next, lines } => {
+                    (record.line, file.line, file.at) = (file.line, file.line + lines, next);
+                    // Ctrl-Z ends a file from DOS.
+                    let is_blank = |byte: &u8| matches!(byte, b' ' | b'\t' | 0x1A) || *byte == self.delimiter;
+                    if !file.text.as_bytes()[record.start..record.end].iter().all(is_blank) {
+                        return Ok(true);
+                    }
+                }
+                Scan::OpenQuote if file.is_whole => {
+                    return Err(
+                        shared.failure(file.line, "a quote is never closed; one within a field is written twice")
+                    );
+                }
+                _ => file.read_more()?,
+            }
+        }
+    }
+
+    #[inline]
+    fn scan(&self, bytes: &[u8], start: usize, is_whole: bool, record: &mut Record) -> Scan {
+        record.fields.clear();
+        (record.start, record.has_stray_quote) = (start, false);
+        let (mut at, mut lines) = (start, 1);
+        loop {
+            let field = match bytes.get(at) {
+                Some(b'"' | b' ') if let Some(open) = self.opening_quote(bytes, at) => {
+                    let Some(field) = quoted(bytes, open + 1, &mut lines) else { return Scan::OpenQuote };
+                    at = self.field_end(bytes, field.end + 1);
+                    record.has_stray_quote |= bytes[field.end + 1..at].iter().any(|byte| *byte != b' ');
+                    field
+                }
+                _ => {
+                    let field = Field { start: at, end: self.field_end(bytes, at), quoting: Quoting::None };
+                    at = field.end;
+                    field
+                }
+            };
+            if record.fields.len() <= MOST_COLUMNS {
+                record.fields.push(field);
+            }
+            record.end = at;
+            match bytes[at..] {
+                [first, ..] if first == self.delimiter => at += 1,
+                [b'\r', b'\n', ..] => return Scan::Whole { next: at + 2, lines },
+                [] | [b'\r'] if !is_whole => return Scan::CutShort,
+                [] => return Scan::Whole { next: at, lines },
+                _ => return Scan::Whole { next: at + 1, lines },
+            }
+        }
+    }
+
+    /// People type a space after the comma.
+    fn opening_quote(&self, bytes: &[u8], at: usize) -> Option<usize> {
+        let open = at + bytes[at..].iter().take_while(|byte| **byte == b' ' && self.delimiter != b' ').count();
+        (bytes.get(open) == Some(&b'"')).then_some(open)
+    }
+
+    #[inline]
+    fn field_end(&self, bytes: &[u8], at: usize) -> usize {
+        bytes[at..]
+            .iter()
+            .position(|byte| self.ends_field[usize::from(*byte)])
+            .map_or(bytes.len(), |length| at + length)
+    }
+}
+
+fn quoted(bytes: &[u8], start: usize, lines: &mut u64) -> Option<Field> {
+    let (mut at, mut quoting) = (start, Quoting::Quoted);
+    loop {
+        match bytes[at..] {
+            [] => return None,
+            [b'"', b'"', ..] => (at, quoting) = (at + 1, Quoting::Escaped),
+            [b'"', ..] => return Some(Field { start, end: at, quoting }),
+            [b'\r', b'\n', ..] => {}
+            [b'\n' | b'\r', ..] => *lines += 1,
+            _ => {}
+        }
+        at += 1;
+    }
+}

@@ -1,0 +1,6 @@
+//! What is done to rows on their way.
+
+mod expression;
+mod lookup;
+mod script;
+mod typed;
