@@ -1,7 +1,7 @@
 """A Stepwell task's view of its package. Copy this file beside a script, and start the script with `import dts`."""
 
 import builtins
-from collections.abc import Iterable, Iterator, Mapping, MutableMapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 from decimal import Decimal as Decimal
@@ -16,6 +16,7 @@ events: _Events
 variables: _Variables
 connections: _Connections
 files: _Files
+flow: _Flow
 
 args: list[str]
 """The step's `args`."""
@@ -79,6 +80,16 @@ class _Stat(NamedTuple):
     modified: datetime
     is_file: bool
     is_folder: bool
+
+class _Flow:
+    """For a script that is the source of a `flow` or one of its transforms."""
+
+    def transform(self, work: Callable[[list[dict[str, Any]]], Iterable[dict[str, Any] | Row]]) -> None:
+        """Calls `work` with each batch of rows, and passes on the rows that it returns or yields."""
+    def write(self, rows: Iterable[dict[str, Any] | Row]) -> None:
+        """Passes rows on. The first that are written fix the columns; a missing value is null."""
+    def reject(self, row: dict[str, Any], reason: str, column: str | None = None) -> None:
+        """Sends a row to the flow's `rejects`, or else fails the step. Leave it out of the rows that you pass on."""
 
 class _Files:
     """Short forms of `open`, `os` and `pathlib`, which work too. A path is `/CONNECTION/...`."""

@@ -64,6 +64,30 @@ fn javascript_transforms_rows() {
 }
 
 #[test]
+fn python_transforms_and_makes_rows() {
+    let script = "
+        seen = []
+        def add_domain(rows):
+            seen.extend(rows)
+            for row in rows:
+                if '@' in row['email']:
+                    yield row | {'domain': row['email'].split('@')[1]}
+                else:
+                    dts.flow.reject(row, 'it has no @', 'email')
+        dts.flow.transform(add_domain)
+        dts.variables.set('Seen', len(seen))";
+    crate::python::ready();
+    let database = with_file(EMAILS);
+    database.test.write("a.py", crate::support::unindent(script));
+    adds_domains(&database, "a.py", "");
+    database.test.write("a.py", "dts.flow.transform(lambda rows: rows)");
+    keeps_every_type(&database, "a.py", "");
+    database.test.write("a.py", "dts.flow.write({'n': -n, 'é': n / 2} for n in (1, 2))");
+    step(&database, "", &format!("from: {{script: a.py}}, {TO}")).exits(0);
+    file_is(&database, "out", "n,é\n-1,0.5\n-2,1\n");
+}
+
+#[test]
 fn a_script_is_a_source() {
     let database = with_guest("");
     let keys = format!("from: {{script: flow.wasm}}, through: [{{filter: square > 399950000}}], {TO}");

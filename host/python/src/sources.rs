@@ -23,7 +23,8 @@ const SOURCES: &[(&str, Files)] = &[
     ("wit/deps", embed!("host/sandbox/src/interpreter": "interpreter.wit")),
     (
         "wit/deps/dts",
-        embed!("wit": "connections.wit", "events.wit", "mail.wit", "sql.wit", "types.wit", "variables.wit"),
+        embed!("wit": "connections.wit", "events.wit", "mail.wit", "sql.wit", "task.wit",
+            "transform.wit", "types.wit", "variables.wit"),
     ),
     ("src", embed!("guest-sdk/python/src": "_stepwell_app.py")),
     ("src/_stepwell", MODULES),
@@ -42,6 +43,7 @@ const MODULES: Files = embed!("guest-sdk/python/src/_stepwell":
     "failure.py",
     "fetch.py",
     "files.py",
+    "flow.py",
     "host.py",
     "library.py",
     "lifetime.py",

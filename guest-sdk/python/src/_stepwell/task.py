@@ -17,6 +17,7 @@ from .database import Rows
 from .events import Events
 from .fetch import Response, fetch
 from .files import Files
+from .flow import Flow
 from .host import Error
 from .row import Row
 from .values import to_host
@@ -32,6 +33,7 @@ class Task(ModuleType):
     variables = Variables()
     connections = Connections()
     files = Files()
+    flow = Flow()
     env = os.environ
     Decimal = Decimal
     Error = Error
