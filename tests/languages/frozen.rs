@@ -3,8 +3,9 @@
 use super::toolchains::copy_in;
 
 #[test]
-fn a_component_of_version_1_0_0_calls_every_function() {
+fn components_of_version_1_0_0_call_every_function() {
     let test = copy_in("tests/languages/frozen");
     test.write("task.wasm", wat::parse_file(test.path("task.wat")).unwrap());
-    test.stepwell(&["test"]).exits(0).mentions("1 passed, 0 failed");
+    test.write("transform.wasm", wat::parse_file(test.path("transform.wat")).unwrap());
+    test.stepwell(&["test"]).exits(0).mentions("2 passed, 0 failed");
 }
