@@ -2,11 +2,13 @@
 
 mod access;
 mod authoring;
+mod catalog;
 mod cli;
 mod control_flow;
 mod flows;
 pub mod guests;
 mod javascript;
+mod jobs;
 mod languages;
 mod python;
 mod samples;

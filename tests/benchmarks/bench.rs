@@ -120,7 +120,7 @@ impl Bench {
         seconds
     }
 
-    fn command(&self, words: &Words) -> Command {
+    pub fn command(&self, words: &Words) -> Command {
         let folder = self.folder.path();
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).current_dir(folder).stdin(Stdio::null()).stdout(Stdio::null());

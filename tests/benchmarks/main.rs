@@ -3,6 +3,7 @@
 mod bench;
 mod cpu;
 mod flow_rows;
+mod jobs;
 mod loop_passes;
 mod one_step;
 mod peers;
@@ -25,6 +26,9 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("one-step", one_step::run),
     ("loop-passes", loop_passes::run),
     ("python", python::run),
+    ("jobs-due", jobs::due_at_once),
+    ("jobs-idle", jobs::idle),
+    ("jobs-targets", jobs::targets),
     ("scaling", scaling::run),
     ("cpu", cpu::run),
     ("sql-rows", sql_rows::run),

@@ -64,7 +64,7 @@ impl PostgresServer {
         psql.env("PGPASSWORD", PASSWORD).env("PGSSLMODE", "disable").output().unwrap()
     }
 
-    fn start() -> PostgresServer {
+    pub fn start() -> PostgresServer {
         let programs = programs();
         let owner = rustix::process::geteuid().is_root().then_some(NOBODY);
         let identity = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();

@@ -75,6 +75,7 @@ pub(crate) fn connect(file: &Path) -> rusqlite::Result<Connection> {
     // A checkpoint on closing would cost every short run three more syncs.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 33554432")?;
+    connection.set_prepared_statement_cache_capacity(64);
     Ok(connection)
 }
 

@@ -10,6 +10,12 @@ use rusqlite::ErrorCode;
 pub enum CatalogError {
     #[error("there is no run {0}")]
     NoSuchRun(u64),
+    #[error("the catalog has no {kind} `{name}`")]
+    Missing { kind: &'static str, name: String },
+    #[error("cannot use the key {}: {cause}", file.display())]
+    Key { file: PathBuf, cause: String },
+    #[error("cannot write the backup {}: {cause}", file.display())]
+    Backup { file: PathBuf, cause: String },
     #[error(
         "the catalog {} has format {found}, and this version of stepwell knows formats up to {known}; upgrade stepwell",
         file.display()

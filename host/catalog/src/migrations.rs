@@ -2,7 +2,8 @@
 
 use rusqlite::{Connection, TransactionBehavior};
 
-const MIGRATIONS: &[&str] = &[include_str!("../migrations/001_runs.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("../migrations/001_runs.sql"), include_str!("../migrations/002_projects_and_jobs.sql")];
 
 pub(crate) const LATEST: i64 = MIGRATIONS.len() as i64;
 

@@ -1,12 +1,13 @@
 //! Options that several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use stepwell_access::{Grants, Proxy};
 use stepwell_model::Diagnostic;
-use stepwell_runner::Request;
+use stepwell_runner::{Request, Runner, is_file_name};
 
 use crate::exit::{Exit, Problem};
+use crate::folders;
 
 #[derive(clap::Args)]
 pub struct RequestOptions {
@@ -22,6 +23,9 @@ pub struct RequestOptions {
     /// Another address for a connection
     #[arg(long, value_name = "NAME=ADDRESS")]
     connection: Vec<String>,
+    /// Parameter values and addresses from the catalog, or from a file
+    #[arg(long, value_name = "NAME|FILE")]
+    environment: Option<String>,
     /// The folder beneath which all code must lie [default: the package's]
     #[arg(long, value_name = "DIR")]
     root: Option<PathBuf>,
@@ -34,6 +38,7 @@ impl RequestOptions {
     pub fn load(self) -> Result<Request, Problem> {
         Ok(Request {
             root: self.root,
+            environment: self.environment,
             parameter_files: self.param_file,
             parameters: pairs("--param", self.param)?,
             variables: pairs("--set", self.set)?,
@@ -62,16 +67,16 @@ pub struct GrantOptions {
     /// Grant every connection that the package lists; this trusts its author
     #[arg(long)]
     allow_all: bool,
-    /// Grants, credentials and limits from a file. The first is the run's; `run_as` may name the others
-    #[arg(long, value_name = "FILE")]
+    /// Grants, credentials and limits from a file or the catalog. The first is the run's; `run_as` may name the others
+    #[arg(long, value_name = "FILE|NAME")]
     proxy: Vec<PathBuf>,
 }
 
 impl GrantOptions {
     pub fn load(self) -> Result<Grants, Problem> {
-        let proxies = self.proxy.iter().map(Proxy::load).collect::<Result<_, _>>();
+        let proxies = self.proxy.iter().map(|word| proxy(word)).collect::<Result<_, _>>();
         Ok(Grants {
-            proxies: proxies.map_err(|diagnostic| Problem::new(Exit::Rejected, diagnostic))?,
+            proxies: proxies?,
             read: self.allow_read,
             write: self.allow_write,
             net: self.allow_net,
@@ -79,6 +84,13 @@ impl GrantOptions {
             all: self.allow_all,
         })
     }
+}
+
+fn proxy(word: &Path) -> Result<Proxy, Problem> {
+    if is_file_name(word) || word.components().nth(1).is_some() {
+        return Proxy::load(word).map_err(|diagnostic| Problem::new(Exit::Rejected, diagnostic));
+    }
+    Runner::open(folders::home()?, folders::cache()?).stored_proxy(&word.to_string_lossy()).map_err(Problem::rejected)
 }
 
 /// Splits each `NAME=VALUE`. This is not left to clap, whose error would repeat what may be a secret.

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::plan::Connection;
+use crate::Source;
+use crate::plan::{Connection, Place, Setting};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ConnectionKind {
@@ -48,6 +49,35 @@ impl ConnectionRequest {
     /// As a child package gets it in place of its own connection.
     pub fn standing_in_for(self, replaced: &Connection) -> Self {
         Self { name: replaced.name.clone(), write: self.write && replaced.write, ..self }
+    }
+}
+
+/// A database connection that whoever starts a package gives it, so that the package need not declare it.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub struct Supplied {
+    pub name: String,
+    pub write: bool,
+}
+
+impl Supplied {
+    /// The one that a job gives for each of its targets.
+    pub fn target(write: bool) -> Self {
+        Self { name: "target".into(), write }
+    }
+
+    /// Its address is a stand-in, which the run replaces.
+    pub(crate) fn declare(&self, base: PathBuf) -> Connection {
+        let source = Source::new("the job's step", self.name.clone());
+        Connection {
+            name: self.name.clone(),
+            description: None,
+            kind: ConnectionKind::Database,
+            address: Setting::Fixed(format!("sqlite:{}.db", self.name)),
+            write: self.write,
+            base,
+            of_project: true,
+            place: Place { source: source.into(), span: (0..self.name.len()).into() },
+        }
     }
 }
 

@@ -21,10 +21,10 @@ mod tree;
 pub mod units;
 
 pub use backoff::Backoff;
-pub use check::load;
-pub use connection::{ConnectionKind, ConnectionRequest, connection_of};
+pub use check::{load, load_with};
+pub use connection::{ConnectionKind, ConnectionRequest, Supplied, connection_of};
 pub use diagnostic::{Diagnostic, suggest};
-pub use document::{Extensible, Names, Node, schema};
+pub use document::{Extensible, Form, Many, Names, Node, schema};
 pub use event::{End, Event, EventKind, Progress, Remark, Start};
 pub use inputs::{Inputs, find_parameter};
 pub use limits::{Limits, RunLimits};

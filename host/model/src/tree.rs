@@ -16,6 +16,11 @@ pub trait CodeTree: Send + Sync {
 
     /// The file as messages should call it.
     fn name(&self, file: &Path) -> String;
+
+    /// Where on this machine the relative paths of connections start, for a package in `folder`.
+    fn base(&self, folder: &Path) -> PathBuf {
+        folder.to_owned()
+    }
 }
 
 /// The file that a package in `folder` means. Either kind of slash separates folders.

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use cap_std::fs::Dir;
 use stepwell_access::{Access, Connections, FolderPermit, Grants};
-use stepwell_model::units::Size;
 use stepwell_model::{CodeTree, ConnectionKind, ConnectionRequest, Diagnostic, Limits, resolve};
 
 use crate::Rejection;
@@ -75,8 +74,7 @@ impl CodeTree for FolderTree {
     fn read(&self, file: &Path, limit: usize) -> io::Result<Vec<u8>> {
         self.reads.iter().for_each(|reads| reads.note(file));
         let file = self.open_file(file)?;
-        let too_large =
-            || io::Error::other(format!("it is larger than {} (`limits.package`, `limits.code`)", Size(limit as u64)));
+        let too_large = || crate::stored_tree::too_large(limit);
         let size = usize::try_from(file.metadata()?.len()).ok().filter(|size| *size <= limit).ok_or_else(too_large)?;
         let mut bytes = Vec::with_capacity(size);
         file.take(limit as u64 + 1).read_to_end(&mut bytes)?;

@@ -1,6 +1,9 @@
 //! A request in, a recorded run out: the one entry for every way of starting a package.
 
 mod check;
+mod definitions;
+mod deploy;
+mod environment;
 mod folder_tree;
 mod prepare;
 mod reads;
@@ -8,6 +11,8 @@ mod record;
 mod request;
 mod resume;
 mod running;
+mod stored_tree;
+mod tree;
 mod trial;
 
 use std::path::PathBuf;
@@ -18,10 +23,14 @@ use stepwell_model::{Diagnostic, Limits};
 use stepwell_sandbox::Sandbox;
 
 pub use check::Report;
+pub use definitions::{is_file_name, read_definition};
+pub use deploy::{Deployed, Deployment};
+pub use environment::Environment;
 pub use prepare::Prepared;
 pub use reads::Reads;
 pub use request::{Rejection, Request};
 pub use running::{Finished, Running, Stopper};
+pub use stored_tree::is_stored;
 
 /// Opens the catalog and the sandbox when they are first needed, and shares them between runs.
 pub struct Runner {

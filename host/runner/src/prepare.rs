@@ -6,11 +6,11 @@ use stepwell_access::{Access, GrantError, Refusal, check_address};
 use stepwell_catalog::{Catalog, LogLevel};
 use stepwell_engine::Resume;
 use stepwell_model::plan::Plan;
-use stepwell_model::{Diagnostic, Inputs, Limits, Needs, Source};
+use stepwell_model::{Diagnostic, Inputs, Limits, Needs, Source, Supplied};
 use stepwell_tasks::Library;
 
-use crate::folder_tree::FolderTree;
 use crate::resume::Saved;
+use crate::tree::Tree;
 use crate::{Rejection, Request, Runner};
 
 /// A run that is ready to start.
@@ -30,7 +30,8 @@ pub struct Prepared {
 
 /// A package with the request's values, before grants and code are looked at.
 pub(crate) struct Loaded {
-    pub tree: FolderTree,
+    pub tree: Tree,
+    pub supplied: Option<Supplied>,
     pub plan: Plan,
     pub inputs: Inputs,
     pub access: Access,
@@ -54,17 +55,21 @@ impl Runner {
     }
 
     pub(crate) fn load(&self, request: &Request) -> Result<Loaded, Rejection> {
-        let mut tree = FolderTree::open(&request.package, request.root.as_deref())?;
-        tree.reads = request.reads.clone();
+        let tree = self.tree(request)?;
         let access = Access::new(request.grants.clone(), self.own_folders()).map_err(|error| match error {
             GrantError::Net(_) => Rejection::Usage(Diagnostic::new(error.to_string())),
             _ => Diagnostic::new(error.to_string()).into(),
         })?;
         let limits = access.proxy(None).map_err(|refusal| Diagnostic::new(refusal.to_string()))?.limits().clone();
-        let mut plan = stepwell_model::load(&tree, &tree.package, &limits)?;
+        let mut plan = stepwell_model::load_with(&tree, tree.package(), &limits, request.supplied.as_ref())?;
         request.only.iter().try_for_each(|path| plan.narrow_to(path)).map_err(Rejection::Usage)?;
         let inputs = inputs(&plan, request).map_err(Rejection::Usage)?;
-        Ok(Loaded { tree, plan, inputs, access, limits, only: request.only.clone() })
+        let (supplied, only) = (request.supplied.clone(), request.only.clone());
+        let mut loaded = Loaded { tree, supplied, plan, inputs, access, limits, only };
+        if let Some(name) = &request.environment {
+            self.environment(name, &loaded)?.fill(&mut loaded)?;
+        }
+        Ok(loaded)
     }
 
     pub(crate) async fn make_ready(&self, loaded: Loaded, log_level: LogLevel) -> Result<Prepared, Rejection> {
@@ -114,7 +119,8 @@ fn inputs(plan: &Plan, request: &Request) -> Result<Inputs, Diagnostic> {
         inputs.set_variable(plan, name, text)?;
     }
     for (name, address) in &request.connections {
-        let working = std::env::current_dir().map_err(|error| Diagnostic::new(format!("--connection: {error}")))?;
+        let working = request.base.clone().map_or_else(std::env::current_dir, Ok);
+        let working = working.map_err(|error| Diagnostic::new(format!("--connection: {error}")))?;
         // An address is recorded with the run even if no step uses it, so one with a password must not get that far.
         check_address(&inputs.set_address(plan, name, address, working)?)
             .map_err(|refusal| explain(refusal, Diagnostic::new))?;

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use stepwell_access::Grants;
 use stepwell_catalog::{CatalogError, LogLevel};
-use stepwell_model::Diagnostic;
+use stepwell_model::{Diagnostic, Supplied};
 
 /// Relative paths start at the working directory.
 #[derive(Clone, Debug, Default)]
 pub struct Request {
+    /// A file, or `catalog:FOLDER/PROJECT/FILE`.
     pub package: PathBuf,
     /// Code may lie beneath it as well as beneath the package's folder, and `project.yaml` is looked for in it.
     pub root: Option<PathBuf>,
@@ -19,6 +20,12 @@ pub struct Request {
     pub variables: Vec<(String, String)>,
     /// Names with addresses.
     pub connections: Vec<(String, String)>,
+    /// Where relative paths in `connections` start, if not at the working directory.
+    pub base: Option<PathBuf>,
+    /// Its address is among `connections`.
+    pub supplied: Option<Supplied>,
+    /// A file, or a name in the catalog.
+    pub environment: Option<String>,
     pub grants: Grants,
     pub log_level: LogLevel,
     /// The path of the one step to run.

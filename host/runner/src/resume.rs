@@ -9,7 +9,7 @@ use stepwell_engine::{Resume, ResumeError};
 use stepwell_expr::Value;
 use stepwell_model::journal::Stored;
 use stepwell_model::plan::{PersistKey, Variable};
-use stepwell_model::{CodeTree, Diagnostic, Secrets};
+use stepwell_model::{CodeTree, Diagnostic, Secrets, Supplied};
 use stepwell_tasks::Pins;
 
 use crate::prepare::Loaded;
@@ -22,6 +22,9 @@ pub(crate) struct Saved {
     package: PathBuf,
     root: Option<PathBuf>,
     only: Option<String>,
+    /// Of the deployed project.
+    version: Option<u64>,
+    supplied: Option<Supplied>,
     /// None stands for a sensitive value.
     parameters: BTreeMap<String, Option<Stored>>,
     variables: BTreeMap<String, Option<Stored>>,
@@ -33,7 +36,7 @@ pub(crate) struct Saved {
 }
 
 impl Saved {
-    pub fn new(Loaded { tree, plan, inputs, access, only, .. }: &Loaded, pins: &Pins) -> Self {
+    pub fn new(Loaded { tree, supplied, plan, inputs, access, only, .. }: &Loaded, pins: &Pins) -> Self {
         let parameters = || plan.parameters().filter_map(|own| Some((&**own, inputs.parameters.get(&own.name)?)));
         let variables = || inputs.variables.iter().map(|(index, value)| (&*plan.package.step.variables[*index], value));
         let secrets = Secrets::default();
@@ -48,7 +51,9 @@ impl Saved {
         let addresses =
             inputs.addresses.iter().map(|(name, at)| (name.clone(), (!secrets.is_in(&at.0)).then(|| at.clone())));
         Self {
-            package: tree.package.clone(),
+            package: tree.package().to_owned(),
+            version: tree.stored().map(|stored| stored.version),
+            supplied: supplied.clone(),
             root: tree.given_root().map(Path::to_owned),
             only: only.clone(),
             parameters: parameters().map(store).collect(),
@@ -120,9 +125,14 @@ impl Runner {
         let unreadable = |error| Diagnostic::new(format!("the request of run {run} cannot be read: {error}"));
         let saved: Saved = serde_json::from_str(&earlier.request).map_err(unreadable)?;
         let request = Request { package: saved.package.clone(), root: request.root.or(saved.root.clone()), ..request };
-        let request = Request { only: saved.only.clone(), ..request };
+        let mut request = Request { only: saved.only.clone(), supplied: saved.supplied.clone(), ..request };
+        // The run's own values beat the environment's, which gives what was too sensitive to record, and what is new.
+        let environment = request.environment.take();
         let mut loaded = self.load(&request)?;
+        let environment = environment.map(|name| self.environment(&name, &loaded)).transpose()?;
+        environment.iter().try_for_each(|given| given.fill_parameters(&mut loaded, |own| own.sensitive))?;
         saved.restore(&mut loaded)?;
+        environment.iter().try_for_each(|given| given.fill(&mut loaded))?;
         loaded.inputs.check_complete(&loaded.plan)?;
         let resume = Resume::new(&loaded.plan, crate::record::journal(catalog, run)?, from).map_err(|error| {
             let refusal = Diagnostic::new(format!("run {run} cannot be resumed: {error}"));

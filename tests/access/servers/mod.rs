@@ -46,7 +46,7 @@ impl Identity {
 }
 
 /// Serves each connection on a thread of its own, and returns `127.0.0.1:PORT`.
-fn listen(serve: impl Fn(TcpStream) + Clone + Send + 'static) -> String {
+pub fn listen(serve: impl Fn(TcpStream) + Clone + Send + 'static) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap().to_string();
     thread::spawn(move || {

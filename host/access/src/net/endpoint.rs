@@ -59,7 +59,7 @@ pub struct Endpoint {
 
 impl Endpoint {
     /// Reads the URL of a connection or a grant. A refusal never repeats the text, which may hold a password.
-    pub(crate) fn parse(text: &str) -> Result<Self, Refusal> {
+    pub fn parse(text: &str) -> Result<Self, Refusal> {
         if text.contains(['?', '#', ';']) {
             return Err(Refusal::new("a URL here is a scheme, host, port and path, with no options after it")
                 .cure("logins and TLS settings belong in a proxy, and a query in the request"));

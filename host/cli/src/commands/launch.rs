@@ -12,7 +12,7 @@ use crate::output::{Drain, Ending, Json, Live, Plain, Summary, View};
 use crate::{folders, signals};
 
 /// Polling nested containers recurses. Only the pages that are touched cost memory.
-const STACK_BYTES: usize = 16 << 20;
+pub const STACK_BYTES: usize = 16 << 20;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]

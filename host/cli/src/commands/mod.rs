@@ -1,16 +1,25 @@
 //! A file for each command: its options, and what it prints.
 
+mod agent;
+mod backup;
 mod check;
+mod definitions;
+mod deploy;
 mod eval;
 mod graph;
 mod history;
+mod job;
+mod job_history;
 mod launch;
+mod listing;
 mod logs;
 mod new;
+mod project;
 mod prune;
 mod resume;
 mod run;
 mod runs;
+mod serve;
 mod setup;
 mod show;
 mod stop;
@@ -19,13 +28,14 @@ mod watch;
 mod wit;
 
 use clap::Parser;
+use stepwell_catalog::Kind;
 
 use crate::exit::{Exit, Outcome};
 use crate::output::{Stdout, write_json_lines};
 
 /// Runs packages of sandboxed script tasks.
 #[derive(Parser)]
-#[command(name = "stepwell", version, max_term_width = 110, after_help = AFTER_HELP)]
+#[command(name = "stepwell", version, defer = true, max_term_width = 110, after_help = AFTER_HELP)]
 pub enum Command {
     /// Run a package
     Run(run::Run),
@@ -52,6 +62,36 @@ pub enum Command {
     Test(test::Test),
     /// Write out the interface between tasks and the host
     Wit(wit::Wit),
+    /// Store a folder of packages as a project's next version
+    Deploy(deploy::Deploy),
+    /// List, restore and export deployed projects
+    #[command(subcommand)]
+    Project(project::Project),
+    /// Run, store and schedule jobs
+    #[command(subcommand)]
+    Job(job::Job),
+    /// Fire the schedules of stored jobs
+    Serve(serve::Serve),
+    /// Store proxies, and bind them to jobs
+    #[command(subcommand)]
+    Proxy(definitions::Proxy),
+    /// Store environments: parameter values and addresses
+    #[command(subcommand)]
+    Env(definitions::Definitions),
+    /// Store operators, whom jobs and alerts notify
+    #[command(subcommand)]
+    Operator(definitions::Definitions),
+    /// Store alerts, which respond to errors in jobs
+    #[command(subcommand)]
+    Alert(definitions::Definitions),
+    /// Store schedules that jobs share
+    #[command(subcommand)]
+    Schedule(definitions::Definitions),
+    /// Store target groups that jobs share
+    #[command(subcommand)]
+    Targets(definitions::Definitions),
+    /// Copy the catalog while it is in use
+    Backup(backup::Backup),
     /// Try an expression
     Eval(eval::Eval),
     /// Print a package as a Mermaid flowchart
@@ -79,6 +119,17 @@ impl Command {
             Self::New(new) => new.execute(),
             Self::Test(test) => test.execute(),
             Self::Wit(wit) => wit.execute(),
+            Self::Deploy(deploy) => deploy.execute(),
+            Self::Project(project) => project.execute(),
+            Self::Job(job) => job.execute(),
+            Self::Serve(serve) => serve.execute(),
+            Self::Proxy(proxy) => proxy.execute(),
+            Self::Env(command) => command.execute(Kind::Environment),
+            Self::Operator(command) => command.execute(Kind::Operator),
+            Self::Alert(command) => command.execute(Kind::Alert),
+            Self::Schedule(command) => command.execute(Kind::Schedule),
+            Self::Targets(command) => command.execute(Kind::TargetGroup),
+            Self::Backup(backup) => backup.execute(),
             Self::Eval(eval) => eval.execute(),
             Self::Graph(graph) => graph.execute(),
             Self::Schema => say(&serde_json::to_string_pretty(&stepwell_model::schema())?),

@@ -2,6 +2,7 @@
 
 mod drain;
 pub mod figures;
+mod job;
 mod json;
 mod lines;
 mod live;
@@ -17,6 +18,7 @@ mod tree;
 use stepwell_model::Event;
 
 pub use drain::Drain;
+pub use job::{Detail, JobView};
 pub use json::{Json, write_json_lines};
 pub use lines::{Lines, Plain};
 pub use live::Live;

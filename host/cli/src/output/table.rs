@@ -31,7 +31,7 @@ pub struct Table<'a> {
 pub fn status_style(status: &str) -> Style {
     match status {
         "success" => Style::new().green(),
-        "failure" => Style::new().red(),
+        "failure" | "timed_out" => Style::new().red(),
         "stopped" | "interrupted" | "mixed" => Style::new().yellow(),
         "running" => Style::new().cyan(),
         _ => Style::new().dim(),

@@ -34,7 +34,7 @@ impl Checker<'_, '_> {
                 kind,
                 address: self.setting(&address.node)?,
                 write: entry.write,
-                base: (*self.folder).clone(),
+                base: self.loader.tree.base(&self.folder),
                 of_project,
                 place: self.place(&name),
                 name: name.value,

@@ -21,15 +21,24 @@ use serde::de::DeserializeOwned;
 
 use crate::document::{Extensible, Name, PackageFile, ProjectFile};
 use crate::plan::{Code, CodeId, Connection, Package, Place, Plan, Project, Variable};
-use crate::{CodeTree, Diagnostic, Limits, Source, Span, Spanned};
+use crate::{CodeTree, Diagnostic, Limits, Source, Span, Spanned, Supplied};
 use variables::Frame;
 
 type Checked<T> = Result<T, Diagnostic>;
 
 /// Loads the package in `file` and all that it calls.
 pub fn load(tree: &dyn CodeTree, file: &Path, limits: &Limits) -> Checked<Plan> {
+    load_with(tree, file, limits, None)
+}
+
+/// Like [`load`], as if the project declared one more connection, unless it does.
+pub fn load_with(tree: &dyn CodeTree, file: &Path, limits: &Limits, supplied: Option<&Supplied>) -> Checked<Plan> {
     let mut loader = Loader { tree, limits, found: Found::default() };
     loader.project()?;
+    let shared = &mut loader.found.project.connections;
+    if let Some(supplied) = supplied.filter(|supplied| shared.iter().all(|own| own.name != supplied.name)) {
+        shared.push(Arc::new(supplied.declare(tree.base(tree.root()))));
+    }
     let package = loader.package(file, None)?;
     let Found { project, code, sources, persistent, .. } = loader.found;
     Ok(Plan { warnings: warnings::find(&package), project, package, code, sources, persistent })

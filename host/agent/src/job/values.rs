@@ -1,0 +1,97 @@
+//! `$(job_name)` and its kin.
+
+use jiff::Timestamp;
+use jiff::tz::Offset;
+use stepwell_access::DatabasePermit;
+use stepwell_access::sql::{Request, placeholders};
+use stepwell_expr::{DateTime, Value};
+use stepwell_model::{Diagnostic, Source, suggest};
+
+use super::{Checked, Job, Targets, Text};
+
+const NAMES: [&str; 9] = [
+    "job_name",
+    "job_id",
+    "job_version",
+    "job_execution_id",
+    "job_execution_create_time",
+    "step_id",
+    "step_name",
+    "target_group_name",
+    "target",
+];
+
+#[derive(Clone, Copy)]
+pub(crate) struct Values<'a> {
+    pub job: &'a Job,
+    /// 0 for a job that runs from its file.
+    pub version: u64,
+    pub job_run: u64,
+    pub started: Timestamp,
+    pub position: usize,
+    pub target: Option<&'a str>,
+}
+
+impl Values<'_> {
+    pub fn get(&self, name: &str) -> Option<Value> {
+        let text = |text: &str| Value::String(text.into());
+        let step = &self.job.steps[self.position];
+        Some(match name {
+            "job_name" => text(&self.job.name),
+            "job_id" => {
+                let digest = blake3::hash(self.job.name.as_bytes());
+                text(&uuid::Builder::from_custom_bytes(*digest.as_bytes().first_chunk()?).into_uuid().to_string())
+            }
+            "job_version" => Value::Int64(self.version.cast_signed()),
+            "job_execution_id" => Value::Int64(self.job_run.cast_signed()),
+            "job_execution_create_time" => {
+                Value::DateTime(DateTime { wall: Offset::UTC.to_datetime(self.started), offset: Some(Offset::UTC) })
+            }
+            "step_id" => Value::Int64(self.position as i64 + 1),
+            "step_name" => text(&step.name),
+            "target_group_name" => match &step.targets {
+                Some(Targets::Named(name)) => text(name),
+                _ => Value::Null,
+            },
+            "target" => self.target.map_or(Value::Null, text),
+            _ => return None,
+        })
+    }
+
+    /// A value of `with` or `variables`, which may be one placeholder as a whole.
+    pub fn fill(&self, written: &str) -> String {
+        let value = written.strip_prefix("$(").and_then(|rest| self.get(rest.strip_suffix(')')?));
+        value.map_or_else(|| written.to_owned(), |value| value.to_string())
+    }
+
+    /// The SQL with a parameter in place of each placeholder.
+    pub fn bind(&self, sql: &str, database: &DatabasePermit) -> Request {
+        let (mut text, mut values, mut done) = (String::new(), Vec::new(), 0);
+        for (place, name) in placeholders(sql, Some(database)) {
+            let Some(value) = self.get(name) else { continue };
+            text.extend([&sql[done..place.start], "?"]);
+            values.push(value);
+            done = place.end;
+        }
+        Request { go_lines: true, ..Request::new(text + &sql[done..], values) }
+    }
+}
+
+/// Refuses an unknown name, and warns of a known one in quotes, where it stays text.
+pub(super) fn check(sql: &Text, source: &Source, warnings: &mut Vec<Diagnostic>) -> Checked<()> {
+    let found = placeholders(sql, None);
+    if let Some((place, name)) = found.iter().find(|(_, name)| !NAMES.contains(name)) {
+        let hint = suggest(name, NAMES).unwrap_or_else(|| format!("there are: {}", NAMES.join(", ")));
+        return Err(source.error(source.locate(sql, place.clone()), format!("there is no value `{name}`")).hint(hint));
+    }
+    for name in NAMES {
+        let written = format!("$({name})");
+        let mut places = sql.match_indices(&written).map(|(at, _)| at);
+        if let Some(at) = places.find(|at| found.binary_search_by_key(at, |(place, _)| place.start).is_err()) {
+            let warning =
+                source.error(source.locate(sql, at..at + written.len()), "in quotes or a comment, this is text");
+            warnings.push(warning.hint("to get its value, write it without quotes").into_warning());
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,190 @@
+//! A step that runs on each database of a group, by itself.
+
+mod address;
+mod group;
+mod listing;
+mod output;
+mod table;
+mod target;
+
+use std::collections::{HashMap, HashSet};
+
+use futures::StreamExt;
+use futures::stream::FuturesUnordered;
+use parking_lot::Mutex;
+use stepwell_access::Access;
+use stepwell_catalog::{AttemptTarget, JobStatus};
+use stepwell_model::{Fault, Secrets};
+use stepwell_runner::Rejection;
+use tokio::sync::Semaphore;
+
+pub(crate) use group::{Group, GroupEntry};
+pub(crate) use output::{Output, OutputEntry};
+
+use crate::agent::Report;
+use crate::grants::JobGrants;
+use crate::job::Step;
+use crate::run::{Again, Ending, Execution, Halt};
+use address::Address;
+use group::Member;
+use listing::Listing;
+use output::Collector;
+use target::Target;
+
+/// Each proxy that the step names.
+pub(crate) fn proxies<'a>(step: &'a Step, group: &'a Group) -> Vec<&'a str> {
+    let of_output = step.output.iter().filter_map(|output| output.run_as.as_deref());
+    let of_members = group.include.iter().filter_map(|member| member.run_as.as_deref());
+    step.run_as.iter().map(|name| name.as_str()).chain(of_output).chain(of_members).collect()
+}
+
+struct FanOut<'a> {
+    execution: &'a Execution,
+    step: &'a Step,
+    position: usize,
+    halt: &'a Halt,
+    group: &'a Group,
+    grants: JobGrants,
+    access: Access,
+    secrets: Secrets,
+    /// `max_parallelism`, for each server and each pattern.
+    gates: HashMap<String, Semaphore>,
+    /// A database that is reached twice runs once.
+    seen: Mutex<HashSet<String>>,
+    collector: Option<Collector>,
+    endings: Mutex<Vec<(String, Ending)>>,
+}
+
+impl Execution {
+    pub(crate) async fn fan_out(&self, position: usize, halt: &Halt) -> Ending {
+        let step = &self.job.steps[position];
+        let mut record = self.new_attempt(step, None);
+        record.status = JobStatus::Running;
+        self.record(&mut record).await;
+        let ending = match self.on_each_target(position, halt).await {
+            Ok(ending) => ending,
+            Err(rejection) => {
+                let ending = Ending::rejected(rejection);
+                self.raise(&step.name, Fault::GENERAL, &ending.message).await;
+                ending
+            }
+        };
+        self.end(&mut record, ending).await
+    }
+
+    async fn on_each_target(&self, position: usize, halt: &Halt) -> Result<Ending, Rejection> {
+        let (step, runner) = (&self.job.steps[position], &self.agent.runner);
+        let group =
+            step.targets.as_ref().map(|targets| self.job.group(targets, runner)).transpose()?.unwrap_or_default();
+        let grants = self.grants()?;
+        let access = grants.access(runner, proxies(step, &group))?;
+        let secrets = Secrets::default();
+        access.secrets().iter().for_each(|secret| secrets.add(secret));
+        let run_as = step.run_as.as_ref().map(|name| name.as_str());
+        let collector = step.output.as_ref().map(|output| Collector::start(output, &access, run_as)).transpose()?;
+        let gates = group.include.iter().map(|member| (member.address.gate(), Semaphore::new(step.max_parallelism)));
+        let (gates, seen, endings) = (gates.collect(), Mutex::default(), Mutex::default());
+        let fan = FanOut {
+            execution: self,
+            step,
+            position,
+            halt,
+            group: &group,
+            grants,
+            access,
+            secrets,
+            gates,
+            seen,
+            collector,
+            endings,
+        };
+        // Databases that are named come first, so that their own `run_as` beats that of a server or a pattern.
+        let mut members = FuturesUnordered::new();
+        for member in &group.include {
+            let named = (!member.is_many).then(|| fan.admit(vec![member.address.clone()]));
+            members.push(fan.member(member, named));
+        }
+        while members.next().await.is_some() {}
+        Ok(fan.verdict())
+    }
+}
+
+impl FanOut<'_> {
+    /// Those that are neither excluded nor taken already.
+    fn admit(&self, mut addresses: Vec<Address>) -> Vec<Address> {
+        addresses.retain(|address| !self.group.excludes(address) && self.seen.lock().insert(address.key.clone()));
+        addresses
+    }
+
+    async fn member(&self, member: &Member, named: Option<Vec<Address>>) {
+        let Self { execution, step, halt, .. } = *self;
+        let record = |address: &Address| {
+            let (name, execution_id) = (address.written.clone(), uuid::Uuid::now_v7().to_string());
+            execution.new_attempt(step, Some(AttemptTarget { name, address: address.key.clone(), execution_id }))
+        };
+        let addresses = match named {
+            Some(named) => named,
+            None if self.group.excludes_server_of(&member.address) => return,
+            None => {
+                let mut listing = Listing { fan: self, member, found: Vec::new() };
+                let ending = execution.attempts(step, record(&member.address), halt, None, &mut listing).await;
+                if ending.status != JobStatus::Success {
+                    self.endings.lock().push((member.address.written.clone(), ending));
+                }
+                self.admit(listing.found)
+            }
+        };
+        let mut records: Vec<_> = addresses.iter().map(record).collect();
+        execution.agent.tolerate(execution.agent.catalog.claim_targets(&execution.run, &mut records)).await;
+        let gate = self.gates.get(&member.address.gate());
+        let mut targets = FuturesUnordered::new();
+        for (address, record) in addresses.iter().zip(records) {
+            targets.push(async move {
+                let ending = if record.status == JobStatus::Skipped {
+                    execution.agent.report(Report::Attempt(record)).await;
+                    Ending { status: JobStatus::Skipped, message: String::new(), again: Again::Never }
+                } else {
+                    execution.attempts(step, record, halt, gate, &mut Target::new(self, member, address)).await
+                };
+                self.endings.lock().push((address.written.clone(), ending));
+            });
+        }
+        while targets.next().await.is_some() {}
+    }
+
+    fn run_as(&self) -> Option<&str> {
+        self.step.run_as.as_ref().map(|name| name.as_str())
+    }
+
+    async fn failed(&self, fault: Fault, again: Again) -> Ending {
+        let message = self.secrets.mask(&fault.message).into_owned();
+        self.execution.raise(&self.step.name, fault.code, &message).await;
+        Ending::failure(message, again)
+    }
+
+    fn verdict(&self) -> Ending {
+        let endings = self.endings.lock();
+        let having =
+            |wanted: &'static [JobStatus]| endings.iter().filter(move |(_, ending)| wanted.contains(&ending.status));
+        let failures = || having(&[JobStatus::Failure, JobStatus::TimedOut, JobStatus::Stopped]);
+        let (all, skipped) = (endings.len(), having(&[JobStatus::Skipped]).count());
+        let targets = if all == 1 { "target" } else { "targets" };
+        match failures().next() {
+            Some(_) if self.halt.is_stopped() => {
+                Ending { status: JobStatus::Stopped, ..Ending::success(String::new()) }
+            }
+            Some((name, first)) => {
+                let only_time = failures().all(|(_, ending)| ending.status == JobStatus::TimedOut);
+                let message =
+                    format!("{} of {all} {targets} failed, the first {name}: {}", failures().count(), first.message);
+                Ending {
+                    status: if only_time { JobStatus::TimedOut } else { JobStatus::Failure },
+                    message,
+                    again: Again::Never,
+                }
+            }
+            None if skipped > 0 => Ending::success(format!("{all} {targets}, {skipped} skipped")),
+            None => Ending::success(format!("{all} {targets}")),
+        }
+    }
+}

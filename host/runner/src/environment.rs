@@ -1,0 +1,118 @@
+//! A named set of parameter values and addresses, which stand in for a package's defaults.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use stepwell_access::{Endpoint, check_address};
+use stepwell_catalog::{Definition, Kind};
+use stepwell_model::plan::Variable;
+use stepwell_model::{Diagnostic, Names, Node, Source, Spanned};
+
+use crate::definitions::{is_file_name, read_definition};
+use crate::prepare::Loaded;
+use crate::{Rejection, Runner};
+
+/// No message quotes a line of it, since it may hold secrets.
+pub struct Environment {
+    pub name: Option<String>,
+    source: Source,
+    base: PathBuf,
+    parameters: Vec<Parameter>,
+    addresses: Vec<(String, Spanned<String>)>,
+}
+
+struct Parameter {
+    name: String,
+    value: Spanned<Node>,
+    sensitive: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Document {
+    name: Option<String>,
+    #[serde(rename = "description")]
+    _description: Option<String>,
+    parameters: Option<Names<Spanned<Node>>>,
+    connections: Option<Names<Spanned<Node>>>,
+}
+
+impl Environment {
+    pub fn parse(Definition { source, base }: Definition) -> Result<Self, Diagnostic> {
+        let document: Document = source.parse().map_err(Diagnostic::without_excerpt)?;
+        let address = |(name, node): (Spanned<String>, Spanned<Node>)| {
+            let wrong = |cause: String| source.error(&name, cause).without_excerpt();
+            let inner = ["folder", "database", "http", "smtp"].iter().find_map(|kind| node.only(kind));
+            let address = inner.unwrap_or(&node).text(&source);
+            let address = address.ok_or_else(|| wrong(format!("`{}` needs an address, and no more", name.value)))?;
+            if address.contains("://") {
+                Endpoint::parse(&address).map_err(|refusal| wrong(refusal.to_string()))?;
+            }
+            Ok((name.value, address))
+        };
+        let addresses = document.connections.into_iter().flatten().map(address).collect::<Result<_, Diagnostic>>()?;
+        let parameters = document.parameters.into_iter().flatten().map(Parameter::new).collect();
+        Ok(Self { name: document.name, source, base, parameters, addresses })
+    }
+
+    /// Gives values to what has none yet. Names that the package lacks are passed over, as packages share it.
+    pub(crate) fn fill(&self, loaded: &mut Loaded) -> Result<(), Diagnostic> {
+        self.fill_parameters(loaded, |_| true)?;
+        let Loaded { plan, inputs, .. } = loaded;
+        for (name, address) in &self.addresses {
+            if plan.package.connection_named(name).is_some() && !inputs.addresses.contains_key(name) {
+                check_address(&inputs.set_address(plan, name, address, self.base.clone())?)
+                    .map_err(|refusal| self.source.error(address, refusal.to_string()).without_excerpt())?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn fill_parameters(&self, loaded: &mut Loaded, wanted: fn(&Variable) -> bool) -> Result<(), Diagnostic> {
+        for own in loaded.plan.parameters().filter(|own| wanted(own)) {
+            let names = [&own.name, &own.name[1..], own.short_name()];
+            let given = names.iter().find_map(|name| self.parameters.iter().find(|given| given.name == *name));
+            let Some(given) = given.filter(|_| !loaded.inputs.parameters.contains_key(&own.name)) else { continue };
+            let wrong = |cause| self.source.error(&given.value, format!("`{}` {cause}", given.name)).without_excerpt();
+            if given.sensitive && !own.sensitive {
+                let refusal = wrong("is sensitive, but the package would show and record it".into());
+                return Err(refusal.hint("give the package's parameter `sensitive: true`"));
+            }
+            let value = given.value.to_value(Some(own.value_type), &self.source);
+            let value = value.map_err(|_| wrong(format!("is not of type {}", own.value_type)))?;
+            loaded.inputs.parameters.insert(own.name.clone(), value);
+        }
+        Ok(())
+    }
+}
+
+impl Parameter {
+    /// A value, or `{value, sensitive}`.
+    fn new((name, node): (Spanned<String>, Spanned<Node>)) -> Self {
+        let entries = if let Node::Map(entries) = &node.value { entries.iter().collect() } else { Vec::new() };
+        let entry = |wanted: &str| entries.iter().find(|(key, _)| key.value == wanted).map(|(_, node)| *node);
+        if entries.iter().all(|(key, _)| ["value", "sensitive", "type", "description"].contains(&key.as_str()))
+            && let Some(value) = entry("value")
+        {
+            let sensitive = entry("sensitive").is_some_and(|flag| !matches!(flag.value, Node::Bool(false)));
+            return Self { name: name.value, value: value.clone(), sensitive };
+        }
+        Self { name: name.value, value: node, sensitive: false }
+    }
+}
+
+impl Runner {
+    /// A file, or a name in the catalog. For a deployed package, its own folder is looked in first.
+    pub(crate) fn environment(&self, name: &str, loaded: &Loaded) -> Result<Environment, Rejection> {
+        if is_file_name(Path::new(name)) {
+            let read = read_definition(Kind::Environment, Path::new(name));
+            return Ok(Environment::parse(read.map_err(|unread| Rejection::Refused(unread.into_diagnostics()))?)?);
+        }
+        let folder = loaded.tree.stored().and_then(|stored| Some(stored.project.split_once('/')?.0));
+        let definition = match folder.map(|folder| self.stored(Kind::Environment, &format!("{folder}/{name}"))) {
+            None | Some(Err(Rejection::Refused(_))) => self.stored(Kind::Environment, name),
+            Some(near) => near,
+        };
+        Ok(Environment::parse(definition?)?)
+    }
+}

@@ -1,0 +1,5 @@
+//! Deployed projects, environments, stored proxies, the key and backups.
+
+mod environments;
+mod projects;
+mod secrets;
