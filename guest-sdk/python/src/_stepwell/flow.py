@@ -47,7 +47,7 @@ class FlowRow(dict[str, Any]):
         row.line = getattr(self, "line", 0)
         return row
 
-    def __or__(self, other: Any) -> Self:
+    def __or__(self, other: Any) -> Any:
         row = self.copy()
         row.update(other)
         return row
