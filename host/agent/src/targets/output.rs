@@ -51,9 +51,9 @@ pub(super) struct Collector {
 
 struct Writer {
     granted: Granted,
-    table: Table,
-    /// There once the table is known to exist, and gone after any failure.
-    session: Option<Session>,
+    table: String,
+    /// Gone after any failure.
+    open: Option<(Session, Table)>,
 }
 
 impl Output {
@@ -77,7 +77,7 @@ impl Output {
 impl Collector {
     pub fn start(output: &Output, access: &Access, run_as: Option<&str>) -> Checked<Self> {
         let granted = output.permit(access, run_as).map_err(|refusal| Diagnostic::new(refusal.to_string()))?;
-        let writer = Writer { table: Table::new(&output.table, &granted.permit), granted, session: None };
+        let writer = Writer { table: output.table.clone(), granted, open: None };
         let ((deliveries, waiting), mut tasks) = (mpsc::unbounded_channel(), JoinSet::new());
         tasks.spawn(writer.serve(waiting));
         Ok(Self { deliveries, _writer: tasks })
@@ -113,23 +113,24 @@ impl Writer {
         let Some(first) = group.first() else { return Ok(()) };
         let failed =
             |fault: Fault| (Fault { message: format!("cannot write the output: {fault}"), ..fault }, Again::IfAsked);
-        let session = match self.session.take() {
-            Some(session) => session,
+        let (session, table) = match self.open.take() {
+            Some(open) => open,
             None => {
                 let session = log_in(&self.granted).await?;
-                self.table.create_if_missing(&session, &first.rows).await.map_err(failed)?;
-                session
+                let table =
+                    Table::open(&session, &self.granted.permit, &self.table, &first.rows).await.map_err(failed)?;
+                (session, table)
             }
         };
         session.begin().await.map_err(failed)?;
         for delivery in group {
             if is_repeated || delivery.is_repeated {
-                self.table.forget(&session, &delivery.target).await.map_err(failed)?;
+                table.forget(&session, &delivery.target).await.map_err(failed)?;
             }
         }
-        self.table.insert(&session, group).await.map_err(failed)?;
+        table.insert(&session, group).await.map_err(failed)?;
         session.commit().await.map_err(failed)?;
-        self.session = Some(session);
+        self.open = Some((session, table));
         Ok(())
     }
 }

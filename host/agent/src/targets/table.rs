@@ -1,7 +1,7 @@
 //! A target's rows, and the SQL that puts them into the output's table. Every name in it is quoted.
 
-use stepwell_access::sql::{Column, Cursor, Outcome, Session};
-use stepwell_access::{DatabasePermit, Scheme};
+use stepwell_access::DatabasePermit;
+use stepwell_access::sql::{self, Column, Cursor, Outcome, Session};
 use stepwell_catalog::AttemptTarget;
 use stepwell_expr::{Value, ValueType};
 use stepwell_model::{Fault, Limits};
@@ -21,17 +21,7 @@ pub(super) struct Rows {
     pub outcome: Outcome,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Dialect {
-    Sqlite,
-    Postgres,
-    SqlServer,
-}
-
-pub(super) struct Table {
-    dialect: Dialect,
-    quoted: String,
-}
+pub(super) struct Table(sql::Table);
 
 impl Rows {
     pub async fn read(mut cursor: Cursor, limits: &Limits) -> Result<Rows, Fault> {
@@ -61,32 +51,34 @@ impl Rows {
 }
 
 impl Table {
-    /// On a server, a dot parts a schema from the table's name.
-    pub fn new(name: &str, database: &DatabasePermit) -> Self {
-        let dialect = match database {
-            DatabasePermit::Sqlite { .. } => Dialect::Sqlite,
-            DatabasePermit::Server(server) if server.endpoint().scheme == Scheme::Mssql => Dialect::SqlServer,
-            DatabasePermit::Server(_) => Dialect::Postgres,
-        };
-        let parts = name.splitn(if dialect == Dialect::Sqlite { 1 } else { 2 }, '.').map(|part| dialect.quote(part));
-        Self { dialect, quoted: parts.collect::<Vec<_>>().join(".") }
-    }
-
-    pub async fn create_if_missing(&self, session: &Session, like: &Rows) -> Result<(), Fault> {
-        // Asked first, since a login that may fill a table need not be allowed to create one.
-        if session.execute(format!("SELECT 1 FROM {} WHERE 1 = 0", self.quoted), Vec::new()).await.is_ok() {
-            return Ok(());
+    /// Creates a missing one, with the columns of `like`.
+    pub async fn open(session: &Session, database: &DatabasePermit, name: &str, like: &Rows) -> Result<Self, Fault> {
+        let mut table = Self(session.describe(database, name).await?);
+        if table.0.exists {
+            return Ok(table);
         }
-        let own = (0..like.columns.len()).map(|at| self.dialect.type_name(like.column_type(at), like.has_offsets(at)));
-        let types = own.chain([self.dialect.type_name(Some(ValueType::String), false); 2]);
-        let columns: Vec<_> = self.names(like)?.iter().zip(types).map(|(name, of)| format!("{name} {of}")).collect();
-        let unless_made = if self.dialect == Dialect::SqlServer { "" } else { "IF NOT EXISTS " };
-        let create = format!("CREATE TABLE {unless_made}{} ({})", self.quoted, columns.join(", "));
-        session.execute(create, Vec::new()).await.map(drop)
+        for (at, column) in like.columns.iter().enumerate() {
+            table.0.add_column(&column.name, like.column_type(at), false);
+            if like.has_offsets(at) {
+                table.0.keep_offsets();
+            }
+        }
+        table.0.add_column(EXECUTION, Some(ValueType::String), false);
+        table.0.add_column(TARGET, Some(ValueType::String), false);
+        let names = table.names(like)?;
+        let columns: Vec<_> =
+            names.iter().zip(&table.0.columns).map(|(name, of)| format!("{name} {}", of.type_name)).collect();
+        let created =
+            session.execute(format!("CREATE TABLE {} ({})", table.0.quoted(), columns.join(", ")), Vec::new()).await;
+        // Another job may have been first.
+        if created.is_err() && !session.describe(database, name).await?.exists {
+            created?;
+        }
+        Ok(table)
     }
 
     pub async fn forget(&self, session: &Session, target: &AttemptTarget) -> Result<(), Fault> {
-        let delete = format!("DELETE FROM {} WHERE {EXECUTION} = ?", self.quoted);
+        let delete = format!("DELETE FROM {} WHERE {EXECUTION} = ?", self.0.quoted());
         session.execute(delete, vec![Value::String(target.execution_id.as_str().into())]).await.map(drop)
     }
 
@@ -98,7 +90,7 @@ impl Table {
             let row = format!("({})", vec!["?"; names.len()].join(", "));
             let insert = |values: Vec<Value>| {
                 let rows = vec![row.as_str(); values.len() / names.len()].join(", ");
-                session.execute(format!("INSERT INTO {} ({}) VALUES {rows}", self.quoted, names.join(", ")), values)
+                session.execute(format!("INSERT INTO {} ({}) VALUES {rows}", self.0.quoted(), names.join(", ")), values)
             };
             let mut values = Vec::new();
             for Delivery { target, rows, .. } in alike {
@@ -125,32 +117,7 @@ impl Table {
             Some(name) => {
                 Err(Fault::new(format!("the column name `{name}` is empty or taken; give it another with AS")))
             }
-            None => Ok(names.iter().map(|name| self.dialect.quote(name)).collect()),
+            None => Ok(names.iter().map(|name| self.0.quote(name)).collect()),
         }
-    }
-}
-
-impl Dialect {
-    fn quote(self, name: &str) -> String {
-        match self {
-            Self::SqlServer => format!("[{}]", name.replace(']', "]]")),
-            _ => format!("\"{}\"", name.replace('"', "\"\"")),
-        }
-    }
-
-    fn type_name(self, of: Option<ValueType>, has_offsets: bool) -> &'static str {
-        let names = match of {
-            Some(ValueType::Bool) => ["BOOLEAN", "boolean", "bit"],
-            Some(ValueType::Int32 | ValueType::Int64) => ["INTEGER", "bigint", "bigint"],
-            Some(ValueType::Double) => ["REAL", "double precision", "float"],
-            Some(ValueType::Decimal) => ["DECIMAL", "numeric", "decimal(38,10)"],
-            Some(ValueType::DateTime) if has_offsets => ["DATETIME", "timestamptz", "datetimeoffset"],
-            Some(ValueType::DateTime) => ["DATETIME", "timestamp", "datetime2"],
-            Some(ValueType::Bytes) => ["BLOB", "bytea", "varbinary(max)"],
-            Some(ValueType::Json) => ["JSON", "jsonb", "nvarchar(max)"],
-            Some(ValueType::String) => ["TEXT", "text", "nvarchar(max)"],
-            None => ["", "text", "nvarchar(max)"],
-        };
-        names[self as usize]
     }
 }

@@ -101,8 +101,13 @@ fn server_type(dialect: Dialect, whole: &str, base: &str) -> Option<ValueType> {
 }
 
 impl Table {
-    pub(super) fn quoted(&self) -> String {
-        self.parts.iter().map(|part| self.dialect.quote(part)).collect::<Vec<_>>().join(".")
+    /// Its name, for SQL.
+    pub fn quoted(&self) -> String {
+        self.parts.iter().map(|part| self.quote(part)).collect::<Vec<_>>().join(".")
+    }
+
+    pub fn quote(&self, name: &str) -> String {
+        self.dialect.quote(name)
     }
 
     /// Whether a column without a type takes every value as it is.
