@@ -7,6 +7,7 @@ mod cli;
 mod control_flow;
 mod flows;
 pub mod guests;
+mod import;
 mod javascript;
 mod jobs;
 mod languages;

@@ -83,6 +83,11 @@ impl Diagnostic {
         &self.0.message
     }
 
+    /// The file and the line's number.
+    pub fn position(&self) -> Option<(&str, usize)> {
+        self.0.excerpt.as_ref().map(|excerpt| (excerpt.file.as_str(), excerpt.number))
+    }
+
     /// For a terminal. Control characters from the file are shown, never sent.
     pub fn render(&self, colour: bool) -> String {
         let Details { warning, message, hint, excerpt } = &*self.0;

@@ -13,6 +13,7 @@ mod mermaid;
 mod narrow;
 mod needs;
 pub mod plan;
+mod port;
 mod result;
 mod secrets;
 mod source;

@@ -8,6 +8,7 @@ use stepwell_access::{Access, Connections, FolderPermit, Grants};
 use stepwell_model::{CodeTree, ConnectionKind, ConnectionRequest, Diagnostic, Limits, resolve};
 
 use crate::Rejection;
+use crate::imported::Imported;
 
 pub(crate) struct FolderTree {
     /// The one that the operator named, which alone may be a link to elsewhere.
@@ -15,6 +16,7 @@ pub(crate) struct FolderTree {
     /// `--root` first, if given, and then the package's folder.
     roots: Vec<(PathBuf, Dir)>,
     working: PathBuf,
+    pub imported: Imported,
     pub reads: Option<crate::Reads>,
 }
 
@@ -34,8 +36,9 @@ impl FolderTree {
         let own = open(parent).map_err(|error| missing(&error))?;
         let file = own.0.join(name);
         let unusable = |error| Rejection::Usage(Diagnostic::new(format!("--root: {error}")));
-        let roots = root.map(open).transpose().map_err(unusable)?.into_iter().chain([own]).collect();
-        Ok(Self { package: file, roots, working: std::env::current_dir().unwrap_or_default(), reads: None })
+        let roots: Vec<_> = root.map(open).transpose().map_err(unusable)?.into_iter().chain([own]).collect();
+        let imported = Imported::of(&file, &roots[0].0)?;
+        Ok(Self { package: file, roots, imported, working: std::env::current_dir().unwrap_or_default(), reads: None })
     }
 
     /// `--root`, without links, if it was given.
@@ -73,6 +76,9 @@ impl FolderTree {
 impl CodeTree for FolderTree {
     fn read(&self, file: &Path, limit: usize) -> io::Result<Vec<u8>> {
         self.reads.iter().for_each(|reads| reads.note(file));
+        if let Some(text) = self.imported.files.get(file) {
+            return Ok(text.clone().into_bytes());
+        }
         let file = self.open_file(file)?;
         let too_large = || crate::stored_tree::too_large(limit);
         let size = usize::try_from(file.metadata()?.len()).ok().filter(|size| *size <= limit).ok_or_else(too_large)?;

@@ -5,6 +5,7 @@ mod definitions;
 mod deploy;
 mod environment;
 mod folder_tree;
+mod imported;
 mod prepare;
 mod reads;
 mod record;

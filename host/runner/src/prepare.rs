@@ -62,6 +62,7 @@ impl Runner {
         })?;
         let limits = access.proxy(None).map_err(|refusal| Diagnostic::new(refusal.to_string()))?.limits().clone();
         let mut plan = stepwell_model::load_with(&tree, tree.package(), &limits, request.supplied.as_ref())?;
+        plan.warnings.extend(tree.import_warning());
         request.only.iter().try_for_each(|path| plan.narrow_to(path)).map_err(Rejection::Usage)?;
         let inputs = inputs(&plan, request).map_err(Rejection::Usage)?;
         let (supplied, only) = (request.supplied.clone(), request.only.clone());
@@ -73,6 +74,7 @@ impl Runner {
     }
 
     pub(crate) async fn make_ready(&self, loaded: Loaded, log_level: LogLevel) -> Result<Prepared, Rejection> {
+        check_ported(&loaded.plan)?;
         check_grants(&loaded.plan.needs(&loaded.inputs), Some(&loaded.access))?;
         // Loading code and opening the catalog each take a few milliseconds of even the shortest run.
         let home = self.home.clone();
@@ -126,6 +128,11 @@ fn inputs(plan: &Plan, request: &Request) -> Result<Inputs, Diagnostic> {
             .map_err(|refusal| explain(refusal, Diagnostic::new))?;
     }
     Ok(inputs)
+}
+
+fn check_ported(plan: &Plan) -> Result<(), Rejection> {
+    let unported = plan.unported();
+    if unported.is_empty() { Ok(()) } else { Err(Rejection::Refused(unported)) }
 }
 
 fn explain(Refusal { cause, cure }: Refusal, at: impl FnOnce(String) -> Diagnostic) -> Diagnostic {

@@ -41,6 +41,10 @@ impl Tree {
         if let Self::Stored(tree) = self { Some(&tree.version) } else { None }
     }
 
+    pub fn import_warning(&self) -> Option<stepwell_model::Diagnostic> {
+        if let Self::Folder(tree) = self { tree.imported.warning.clone() } else { None }
+    }
+
     fn code(&self) -> &dyn CodeTree {
         match self {
             Self::Folder(tree) => tree,

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use stepwell_access::Access;
 use stepwell_engine::{Attempt, Tasks, Transaction};
 use stepwell_model::plan::{ConnectionId, ControlQuery, Task};
-use stepwell_model::{BoxFuture, Failure, Limits, TaskResult};
+use stepwell_model::{BoxFuture, Failure, Limits, Reason, TaskResult};
 
 pub use code::{Library, Pins};
 
@@ -39,6 +39,7 @@ impl Tasks for Host {
             Task::Flow(flow) => Box::pin(self.flow(flow, attempt)),
             Task::File(file) => Box::pin(self.file(file, attempt)),
             Task::Mail(mail) => Box::pin(self.mail(mail, attempt)),
+            Task::Port(work) => Box::pin(async move { Err(Failure::new(Reason::Exception, work.clone())) }),
         }
     }
 

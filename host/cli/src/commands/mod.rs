@@ -8,6 +8,7 @@ mod deploy;
 mod eval;
 mod graph;
 mod history;
+mod import;
 mod job;
 mod job_history;
 mod launch;
@@ -92,6 +93,8 @@ pub enum Command {
     Targets(definitions::Definitions),
     /// Copy the catalog while it is in use
     Backup(backup::Backup),
+    /// Translate SSIS packages to YAML, and report what is left to do
+    Import(import::Import),
     /// Try an expression
     Eval(eval::Eval),
     /// Print a package as a Mermaid flowchart
@@ -130,6 +133,7 @@ impl Command {
             Self::Schedule(command) => command.execute(Kind::Schedule),
             Self::Targets(command) => command.execute(Kind::TargetGroup),
             Self::Backup(backup) => backup.execute(),
+            Self::Import(import) => import.execute(),
             Self::Eval(eval) => eval.execute(),
             Self::Graph(graph) => graph.execute(),
             Self::Schema => say(&serde_json::to_string_pretty(&stepwell_model::schema())?),

@@ -12,11 +12,12 @@ pub(super) enum Kind {
     Flow,
     File,
     Mail,
+    Port,
     Package,
     Steps,
 }
 
-use Kind::{File, Flow, Mail, Package, Script, Set, Sql, Steps};
+use Kind::{File, Flow, Mail, Package, Port, Script, Set, Sql, Steps};
 
 const TASKS: &[Kind] = &[Script, Set, Sql, Flow, File, Mail];
 const CONTAINERS: &[Kind] = &[Package, Steps];
@@ -42,6 +43,7 @@ impl Checker<'_, '_> {
             ("flow", Flow, boxed(&entry.flow)),
             ("file", File, boxed(&entry.file)),
             ("mail", Mail, boxed(&entry.mail)),
+            ("port", Port, boxed(&entry.port)),
             ("package", Package, boxed(&entry.package)),
             ("steps", Steps, settings.steps.as_ref().map(|_| entry.name.span)),
         ];
@@ -60,9 +62,9 @@ impl Checker<'_, '_> {
         let suited: &[(&str, Option<Span>, &[Kind])] = &[
             ("args", boxed(&entry.args), &[Script, Flow]),
             ("env", boxed(&entry.env), &[Script, Flow]),
-            ("read", many(&entry.read), &[Script, Flow]),
-            ("write", many(&entry.write), &[Script, Flow]),
-            ("uses", many(&entry.uses), &[Script, Sql, Flow, File, Mail, Steps]),
+            ("read", many(&entry.read), &[Script, Flow, Port]),
+            ("write", many(&entry.write), &[Script, Flow, Port]),
+            ("uses", many(&entry.uses), &[Script, Sql, Flow, File, Mail, Steps, Port]),
             ("fuel", written(&entry.fuel), &[Script, Flow]),
             ("memory", written(&entry.memory), &[Script, Flow]),
             ("grace", written(&entry.grace), &[Script, Flow]),

@@ -7,6 +7,7 @@ mod flow;
 mod graph;
 mod kind;
 mod loops;
+mod port;
 mod step;
 mod tasks;
 mod variables;

@@ -62,6 +62,7 @@ impl Checker<'_, '_> {
                 Kind::Flow => checker.flow(*entry, effects),
                 Kind::File => checker.file(*entry, effects),
                 Kind::Mail => checker.mail(*entry, effects),
+                Kind::Port => checker.port(*entry),
                 Kind::Package => checker.child(*entry, effects),
                 Kind::Steps => checker.container(*entry, settings, effects),
             }

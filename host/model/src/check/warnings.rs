@@ -62,6 +62,9 @@ impl Finder {
             self.warn(&step.place, message, hint);
             below = Some(own);
         }
+        if let Body::Task(crate::plan::Task::Port(work)) = &step.body {
+            self.warn(&step.place, crate::port::complaint(step, work), crate::port::HINT);
+        }
         self.retry(step);
         let halts = step.policy.on_max_errors.fixed() == Some(&AtLimit::Halt);
         if step.is_task() && (halts || step.policy.absorb_stops.fixed() == Some(&true)) {

@@ -161,6 +161,9 @@ with_settings! {
         /// Sends mail through `connection`.
         pub mail: Optional<MailEntry>,
 
+        /// Work that is still to be done. The package cannot run until this is replaced, or the step is disabled.
+        pub port: Optional<String>,
+
         /// A child package's file, or {expr, among} to pick one at run time.
         pub package: Optional<Form<ChildChoice>>,
         /// The child's parameters: values or {expr: ...}.

@@ -13,6 +13,8 @@ pub enum Task {
     Flow(Box<super::flow::FlowTask>),
     File(Box<FileTask>),
     Mail(Box<MailTask>),
+    /// The work that is still to be done. No run starts with one that is not disabled.
+    Port(String),
 }
 
 impl Task {
@@ -23,6 +25,7 @@ impl Task {
             Self::Flow(_) => "flow",
             Self::File(_) => "file",
             Self::Mail(_) => "mail",
+            Self::Port(_) => "port",
         }
     }
 

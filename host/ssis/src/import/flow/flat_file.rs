@@ -1,0 +1,190 @@
+//! Delimited files, as a source and as a destination.
+
+use std::collections::{HashMap, HashSet};
+
+use stepwell_expr::ValueType;
+
+use super::components::Component;
+use super::ends::with_externals;
+use super::stream::{Stream, data_type, value_type, written};
+use crate::import::connections::Manager;
+use crate::import::expression::quoted;
+use crate::import::translator::{Converted, Translator};
+use crate::import::xml::{Element, is_true};
+use crate::import::yaml::{Map, map};
+
+/// The languages, as the low ten bits of a locale's number, that write a comma before a fraction.
+const WITH_COMMA: [i64; 31] = [
+    2, 3, 5, 6, 7, 8, 10, 11, 12, 14, 15, 16, 19, 20, 21, 22, 24, 25, 26, 27, 28, 29, 31, 33, 34, 35, 36, 37, 38, 39,
+    42,
+];
+/// Their countries that write a point: Switzerland, Liechtenstein and Mexico.
+const WITH_POINT: [i64; 5] = [2055, 2064, 4108, 5127, 2058];
+
+/// Reads the escapes of the form `_x002C_`.
+fn unescaped(text: &str) -> String {
+    let mut parts = text.split("_x");
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |done, part| {
+        let escape = part.split_at_checked(4).and_then(|(hex, rest)| {
+            Some((char::from_u32(u32::from_str_radix(hex, 16).ok()?)?, rest.strip_prefix('_')?))
+        });
+        escape.map_or_else(|| format!("{done}_x{part}"), |(c, rest)| format!("{done}{c}{rest}"))
+    })
+}
+
+fn encoding(settings: Element<'_>) -> Converted<Option<String>> {
+    Ok(Some(match settings.integer("CodePage").unwrap_or(1252) {
+        page if settings.flag("Unicode") || page == 1200 => "utf-16".into(),
+        65001 => return Ok(None),
+        0 | 20127 => "windows-1252".into(),
+        page @ (874 | 1250..=1258) => format!("windows-{page}"),
+        page @ (28591..=28599 | 28603 | 28605) => format!("iso-8859-{}", page - 28590),
+        866 => "ibm866".into(),
+        932 => "shift_jis".into(),
+        936 | 54936 => "gb18030".into(),
+        949 => "euc-kr".into(),
+        950 => "big5".into(),
+        20866 => "koi8-r".into(),
+        page => return Err(format!("a `flow` cannot use the code page {page}").into()),
+    }))
+}
+
+impl<'a> Translator<'a> {
+    fn flat_file(&self, component: &Component<'a>) -> Converted<&'a Manager<'a>> {
+        let (reference, name) = component.connection();
+        self.manager(reference).or_else(|obstacle| self.manager(name).map_err(|_| obstacle))
+    }
+
+    /// The keys that reading and writing share, and the file's columns.
+    fn layout(
+        &mut self,
+        manager: &Manager<'a>,
+        is_written: bool,
+        has_fractions: bool,
+    ) -> Converted<(Map, Vec<Element<'a>>)> {
+        let (settings, columns) = (manager.settings(), manager.settings().items("FlatFileColumn"));
+        if !["", "Delimited"].contains(&settings.get("Format")) {
+            return Err("its columns have fixed widths; cut the lines in a script source".into());
+        }
+        let mut delimiters: Vec<String> =
+            columns.iter().map(|column| unescaped(column.get("ColumnDelimiter"))).collect();
+        let ending = delimiters.pop().ok_or("its file has no columns")?;
+        delimiters.dedup();
+        // A file of one column has no delimiter, so it gets one that text does not hold.
+        let delimiter = match &delimiters[..] {
+            [] => "\u{1f}",
+            [only] if only.len() == 1 && !only.contains(|c: char| c.is_alphanumeric() || "\"\r\n".contains(c)) => only,
+            _ => return Err("a `flow` needs one delimiter of one character".into()),
+        };
+        let ending = if is_written { &ending } else { ending.trim_start_matches(delimiter) };
+        if !["", "\r\n", "\n", "\r"].contains(&ending) {
+            return Err("its rows do not end with line breaks".into());
+        }
+        // The designer writes `<none>` in its own language.
+        match Some(unescaped(settings.get("TextQualifier")).trim()).filter(|own| !own.starts_with('<')).unwrap_or("") {
+            "\"" => {}
+            "" if is_written => {}
+            "" => self.differs("Double quotes around a field are taken off; SSIS kept them, having no text qualifier."),
+            other => return Err(format!("its text qualifier is {other}, and a `flow` has the double quote").into()),
+        }
+        let path = self.path_of_manager(manager)?;
+        let mut keys = map! {"csv" => self.file(&path, is_written)?};
+        keys.maybe("delimiter", (delimiter != ",").then_some(if delimiter == "\t" { "tab" } else { delimiter }));
+        keys.maybe("encoding", encoding(settings)?);
+        let has_comma = settings
+            .integer("LocaleID")
+            .is_some_and(|locale| WITH_COMMA.contains(&(locale & 0x3FF)) && !WITH_POINT.contains(&locale));
+        keys.maybe("decimal", (has_comma && has_fractions).then_some(","));
+        Ok((keys, columns))
+    }
+
+    pub(super) fn flat_file_source(&mut self, source: &Component<'a>, stream: &mut Stream<'a>) -> Converted<Map> {
+        let manager = self.flat_file(source)?;
+        let used = with_externals(source.output, source.output_columns());
+        let (mut from, columns) = self.layout(manager, false, used.iter().any(|(column, _)| has_fraction(*column)))?;
+        let settings = manager.settings();
+        let skipped =
+            ["HeaderRowsToSkip", "DataRowsToSkip"].map(|name| settings.integer(name).unwrap_or(0).clamp(0, 1 << 30));
+        let has_header = settings.flag("ColumnNamesInFirstDataRow");
+        from.set("header", false);
+        from.comment(if has_header {
+            "As in SSIS, the columns go by position, and the file's own header is skipped."
+        } else {
+            ""
+        });
+        from.maybe("skip", Some(skipped.iter().sum::<i64>() + i64::from(has_header)).filter(|lines| *lines > 0));
+        let keeps_nulls = is_true(source.element.property("RetainNulls"));
+        from.maybe("null_text", keeps_nulls.then_some(""));
+
+        let mut outputs: HashMap<&str, Element> =
+            used.iter().map(|(column, external)| (external.unwrap_or(*column).attribute("name"), *column)).collect();
+        let (mut types, mut zeros) = (Map::default(), Map::default());
+        for column in columns {
+            let Some(output) = outputs.remove(column.get("ObjectName")) else {
+                types.set(&stream.add(column.get("ObjectName"), column), "string");
+                continue;
+            };
+            let (name, of) = (stream.add_output(output), value_type(data_type(output)));
+            types.set(&name, if data_type(output) == "dbDate" { "date".into() } else { of.to_string() });
+            if of.is_number() && !keeps_nulls {
+                zeros.set(&name, format!("REPLACENULL({}, 0)", written(&name)));
+            } else if of == ValueType::DateTime {
+                self.differs("A date in a file is read as 2027-01-31 unless its column has a `format`, and an empty one is null.");
+            }
+        }
+        if let Some(output) = outputs.remove(source.element.property("FileNameColumnName")) {
+            let path = self.path_of_manager(manager)?;
+            zeros.set(&stream.add_output(output), path.expr.map_or_else(|| quoted(&path.stored), |expr| expr.text));
+            self.differs("The column for the file's name may have the path in another form than SSIS gave.");
+        }
+        if let Some(name) = outputs.keys().min() {
+            return Err(format!("its column {name} is not one of the file's").into());
+        }
+        stream.push(source.name(), "derive", zeros);
+        Ok(from.with("columns", types))
+    }
+
+    /// `pairs` has each mapped column of the file with a position in the stream, and is left in the file's order.
+    pub(super) fn flat_file_destination(
+        &mut self,
+        destination: &Component<'a>,
+        pairs: &mut Vec<(String, usize)>,
+        stream: &mut Stream<'a>,
+    ) -> Converted<Map> {
+        let manager = self.flat_file(destination)?;
+        if !destination.element.property("Header").is_empty() {
+            return Err("it writes a text above the rows".into());
+        }
+        let has_fractions = pairs.iter().any(|(_, position)| has_fraction(stream.at(*position).1));
+        let (mut to, columns) = self.layout(manager, true, has_fractions)?;
+        to.maybe("header", (!manager.settings().flag("ColumnNamesInFirstDataRow")).then_some(false));
+        to.maybe("mode", (!is_true(destination.element.property("Overwrite"))).then_some("append"));
+        to.set("raw", true);
+        self.differs("The file's lines end with LF, and a field is quoted just where it needs to be.");
+
+        // A file has its columns in the flow's order, so one that is out of turn is copied to the end.
+        let (mapped, mut copies) = (std::mem::take(pairs).into_iter().collect::<HashMap<_, _>>(), Map::default());
+        let in_file: HashSet<&str> = columns.iter().map(|column| column.get("ObjectName")).collect();
+        if let Some(name) = mapped.keys().filter(|name| !in_file.contains(name.as_str())).min() {
+            return Err(format!("its column {name} is not one of the file's").into());
+        }
+        for name in columns.iter().map(|column| column.get("ObjectName")) {
+            let position = mapped.get(name).copied();
+            let in_turn = position.filter(|own| pairs.last().is_none_or(|(_, before)| before < own));
+            if in_turn.is_none() {
+                let (text, declaration) = position
+                    .map(|own| stream.at(own))
+                    .map_or(("\"\"".into(), destination.element), |(own, declaration)| (written(&own), declaration));
+                copies.set(&stream.add(name, declaration), text);
+            }
+            pairs.push((name.to_owned(), in_turn.unwrap_or(stream.names().len() - 1)));
+        }
+        stream.push("The columns in the file's order.", "derive", copies);
+        Ok(to)
+    }
+}
+
+fn has_fraction(column: Element<'_>) -> bool {
+    matches!(value_type(data_type(column)), ValueType::Decimal | ValueType::Double)
+}

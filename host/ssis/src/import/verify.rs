@@ -1,0 +1,53 @@
+//! Loading each translated package as a run would, so that none is written that `check` rejects.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+use stepwell_model::{CodeTree, Diagnostic, Limits};
+
+use super::package::Translated;
+use super::translator::{Context, Translator};
+
+/// Each round gives up one step. After the last, the whole package is left to port.
+const MOST_ROUNDS: usize = 40;
+
+pub fn translate(mut context: Context<'_>, earlier: &IndexMap<String, String>) -> Result<Translated, Diagnostic> {
+    let whole = context.root.number();
+    loop {
+        let translated = Translator::new(&context).package();
+        let tree = Memory([&translated.files, earlier]);
+        let file = tree.root().join(&translated.child.file);
+        let Err(error) = stepwell_model::load(&tree, &file, &Limits::default()) else { return Ok(translated) };
+        let cause = context.secrets.hide(error.message()).into_owned();
+        if context.rejected.contains_key(&whole) {
+            return Err(Diagnostic::new(format!("{} cannot be made: {cause}", translated.child.file)));
+        }
+        let line = error.position().filter(|(file, _)| *file == translated.child.file).map_or(0, |(_, line)| line);
+        let mut around = translated.origins.iter().filter(|(lines, _)| lines.contains(&line)).map(|(_, step)| *step);
+        let step = around.find(|step| !context.rejected.contains_key(step));
+        let step = step.filter(|_| context.rejected.len() < MOST_ROUNDS).unwrap_or(whole);
+        context.rejected.insert(step, cause);
+    }
+}
+
+struct Memory<'a>([&'a IndexMap<String, String>; 2]);
+
+impl CodeTree for Memory<'_> {
+    fn read(&self, file: &Path, _: usize) -> io::Result<Vec<u8>> {
+        let text = self.0.iter().find_map(|files| files.get(&self.name(file)));
+        text.map(|text| text.clone().into_bytes()).ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+
+    fn find(&self, _: &Path, _: &str) -> io::Result<Vec<PathBuf>> {
+        Ok(Vec::new())
+    }
+
+    fn root(&self) -> &Path {
+        Path::new("/")
+    }
+
+    fn name(&self, file: &Path) -> String {
+        file.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+}

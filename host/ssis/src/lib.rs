@@ -1,0 +1,3 @@
+//! Translates SSIS's files into Stepwell's, and runs nothing.
+
+pub mod import;
