@@ -1,4 +1,5 @@
 //! A WASI command that knows nothing of Stepwell, and mostly behaves badly.
+#![expect(clippy::infinite_iter, reason = "the host is to end these")]
 
 mod files;
 
