@@ -133,3 +133,13 @@ fn finally_sees_the_result_and_the_last_error_and_can_fail_its_owner() {
     outcome.exits(0).said(&["failure the step took longer than 100ms (`timeout`)"]);
     outcome.ends("/Slow/A", "stopped").fails("/Slow", "timeout").fails("/Fine", "errors");
 }
+
+#[test]
+fn a_handler_can_tell_the_packages_own_events_by_their_id() {
+    let test = package(
+        "
+        handlers: {pre_execute: [{name: H, if: '@[System::SourceID] == @[System::PackageID]', OK}]}
+        steps: [{name: A, OK}]",
+    );
+    test.run(&[]).exits(0).starts("/@pre_execute/H", 1);
+}

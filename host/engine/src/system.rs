@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use stepwell_expr::{DateTime, Value};
-use stepwell_model::plan::SystemVariable as System;
+use stepwell_model::plan::{Package, SystemVariable as System};
 
 use crate::Attempt;
 use crate::evaluate::Scope;
@@ -25,7 +25,7 @@ pub(crate) fn read(Scope { attempt, env, .. }: Scope<'_>, variable: System) -> V
     let rows = |counter: &AtomicU64| Value::Int64(counter.load(Relaxed).cast_signed());
     match variable {
         System::PackageName => (*package.step.name).into(),
-        System::PackageID => package.id.as_deref().map_or_else(|| guid(&[&package.step.name]), Value::from),
+        System::PackageID => package_id(package),
         System::VersionMajor => Value::Int32(package.version[0]),
         System::VersionMinor => Value::Int32(package.version[1]),
         System::VersionBuild => Value::Int32(package.version[2]),
@@ -104,7 +104,16 @@ fn local(time: Timestamp) -> Value {
 }
 
 fn step_guid(attempt: Option<&Attempt>) -> Value {
-    attempt.map_or(Value::Null, |attempt| guid(&[&attempt.env().package.step.name, attempt.path()]))
+    match attempt {
+        None => Value::Null,
+        // Handlers compare `SourceID` with `PackageID` to pick out the package's own events.
+        Some(attempt) if attempt.execution.is_package() => package_id(&attempt.env().package),
+        Some(attempt) => guid(&[&attempt.env().package.step.name, attempt.path()]),
+    }
+}
+
+fn package_id(package: &Package) -> Value {
+    package.id.as_deref().map_or_else(|| guid(&[&package.step.name]), Value::from)
 }
 
 /// The same for the same parts, in SSIS's spelling.

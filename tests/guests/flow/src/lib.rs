@@ -1,4 +1,5 @@
 //! A source or a transform, by its first argument.
+#![expect(clippy::infinite_iter, reason = "the host is to end it")]
 
 use stepwell_sdk::bindings::stepwell::dts::{rows, sql::PackedRows};
 use stepwell_sdk::{Decimal, Result, flow, variables};
