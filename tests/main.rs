@@ -5,6 +5,7 @@ mod authoring;
 mod catalog;
 mod cli;
 mod control_flow;
+mod dtexec;
 mod flows;
 pub mod guests;
 mod import;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 use serde::Deserialize;
 use stepwell_model::{Diagnostic, Limits, Source, Spanned};
+use stepwell_signing::Signer;
 
 use crate::mail::Recipients;
 use crate::net::{CredentialSetting, NetPattern, TlsSetting};
@@ -23,6 +24,7 @@ pub struct Proxy {
     pub(crate) credentials: Vec<(NetPattern, CredentialSetting)>,
     pub(crate) tls: Vec<(NetPattern, TlsSetting)>,
     pub(crate) limits: Limits,
+    pub(crate) signers: Vec<Signer>,
 }
 
 #[derive(Default, Deserialize)]
@@ -39,6 +41,13 @@ struct Document {
     credentials: IndexMap<Spanned<String>, CredentialSetting>,
     tls: IndexMap<Spanned<String>, TlsSetting>,
     limits: Limits,
+    #[serde(deserialize_with = "present")]
+    signers: Option<Spanned<Vec<Spanned<String>>>>,
+}
+
+/// A key with nothing after it is not the same as no key.
+fn present<'de, D: serde::Deserializer<'de>, T: Deserialize<'de>>(input: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(input).map(Some)
 }
 
 impl Proxy {
@@ -77,7 +86,13 @@ impl Proxy {
             Some(patterns) => Recipients::only(patterns).map_err(|message| source.error(patterns, message))?,
             None => Recipients::default(),
         };
+        if let Some(none) = document.signers.as_ref().filter(|keys| keys.is_empty()) {
+            return Err(source.error(none, "`signers` needs a key; leave it out to allow unsigned packages"));
+        }
+        let keys = document.signers.iter().flat_map(|keys| &keys.value);
+        let signers = keys.map(|key| Signer::parse(key).map_err(|cause| source.error(key, cause).without_excerpt()));
         Ok(Self {
+            signers: signers.collect::<Result<_, _>>()?,
             name: document.name.unwrap_or_else(|| default_name.to_owned()),
             file: None,
             base: base.to_owned(),
@@ -94,5 +109,10 @@ impl Proxy {
 
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// If it has any, one of them must have signed the package.
+    pub fn signers(&self) -> &[Signer] {
+        &self.signers
     }
 }

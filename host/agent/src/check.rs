@@ -52,11 +52,12 @@ async fn step(
     let values = Values { job, version: 0, job_run: 0, started: Timestamp::now(), position, target: None };
     let request = Request { supplied: step.targets.as_ref().map(|_| Supplied::target(true)), ..call.request(&values) };
     match grants.filter(|_| step.targets.is_none()) {
-        Some(grants) => {
-            runner.prepare(Request { grants: grants.running_as(run_as)?, ..request }).await.map(|_| Vec::new())
-        }
+        Some(grants) => call
+            .prepare(runner, Request { grants: grants.running_as(run_as)?, ..request }, None)
+            .await
+            .map(|_| Vec::new()),
         None => {
-            let report = runner.check(request).await?;
+            let report = call.check(runner, request).await?;
             let hint = "give it in the step's `with`, or in its `environment`";
             report.inputs.check_complete(&report.plan).map_err(|missing| missing.hint(hint))?;
             Ok(report.needs.proxies.iter().map(|(name, _)| name.to_string()).collect())

@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use stepwell_access::{Grants, Proxy};
+use stepwell_logs::{DumpRule, Logging, Target};
 use stepwell_model::Diagnostic;
 use stepwell_runner::{Request, Runner, is_file_name};
+use stepwell_signing::Signer;
 
 use crate::exit::{Exit, Problem};
 use crate::folders;
@@ -29,6 +31,9 @@ pub struct RequestOptions {
     /// The folder beneath which all code must lie [default: the package's]
     #[arg(long, value_name = "DIR")]
     root: Option<PathBuf>,
+    /// Refuse the package unless this public key, or another one given so, has signed it
+    #[arg(long, value_name = "KEY|FILE")]
+    trust: Vec<String>,
     #[command(flatten)]
     grants: GrantOptions,
 }
@@ -36,6 +41,7 @@ pub struct RequestOptions {
 impl RequestOptions {
     /// The request, but for its package and its log level.
     pub fn load(self) -> Result<Request, Problem> {
+        let signers = self.trust.iter().map(|word| Signer::load(word)).collect::<Result<_, _>>();
         Ok(Request {
             root: self.root,
             environment: self.environment,
@@ -43,6 +49,7 @@ impl RequestOptions {
             parameters: pairs("--param", self.param)?,
             variables: pairs("--set", self.set)?,
             connections: pairs("--connection", self.connection)?,
+            signers: signers.map_err(|diagnostic| Problem::new(Exit::Usage, diagnostic))?,
             grants: self.grants.load()?,
             ..Request::default()
         })
@@ -91,6 +98,33 @@ fn proxy(word: &Path) -> Result<Proxy, Problem> {
         return Proxy::load(word).map_err(|diagnostic| Problem::new(Exit::Rejected, diagnostic));
     }
     Runner::open(folders::home()?, folders::cache()?).stored_proxy(&word.to_string_lossy()).map_err(Problem::rejected)
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Logs and dumps")]
+pub struct LogOptions {
+    /// Also log to text:FILE, xml:FILE, jsonl:FILE, table:DATABASE or syslog[:ADDRESS]
+    #[arg(long, value_name = "KIND:WHERE")]
+    log: Vec<String>,
+    /// At each error, write a file with the guest's stack, the variables and the last events
+    #[arg(long)]
+    dump_on_error: bool,
+    /// Write one at each error, warning or information with this code
+    #[arg(long, value_name = "CODE", value_parser = DumpRule::parse_code, allow_negative_numbers = true)]
+    dump_on: Vec<i32>,
+    /// Where dumps go [default: `dumps` in STEPWELL_HOME]
+    #[arg(long, value_name = "DIR")]
+    dump_dir: Option<PathBuf>,
+}
+
+impl LogOptions {
+    pub fn load(self) -> Result<Logging, Problem> {
+        let targets = self.log.iter().map(|word| Target::parse(word)).collect::<Result<_, _>>();
+        Ok(Logging {
+            targets: targets.map_err(|cause| Problem::new(Exit::Usage, Diagnostic::new(format!("--log: {cause}"))))?,
+            dump: DumpRule { on_error: self.dump_on_error, codes: self.dump_on, folder: self.dump_dir },
+        })
+    }
 }
 
 /// Splits each `NAME=VALUE`. This is not left to clap, whose error would repeat what may be a secret.

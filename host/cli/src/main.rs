@@ -25,7 +25,7 @@ fn main() -> ExitCode {
     stepwell_access::sql::meter_sqlite_memory();
     let level = std::env::var("STEPWELL_TRACE").ok().and_then(|level| level.parse().ok()).unwrap_or(LevelFilter::WARN);
     tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).log_internal_errors(false).init();
-    let exit = match Command::try_parse() {
+    let exit = match Command::try_parse_from(words()) {
         Ok(command) => command.execute().unwrap_or_else(|problem| {
             exit::report(&problem.diagnostics);
             problem.exit
@@ -36,4 +36,14 @@ fn main() -> ExitCode {
         }
     };
     ExitCode::from(exit as u8)
+}
+
+/// Through a link or a copy named `dtexec`, the binary is that command.
+fn words() -> Vec<std::ffi::OsString> {
+    let mut words: Vec<_> = std::env::args_os().collect();
+    let name = words.first().and_then(|program| std::path::Path::new(program).file_stem());
+    if name.is_some_and(|name| name.eq_ignore_ascii_case("dtexec")) {
+        words.insert(1, "dtexec".into());
+    }
+    words
 }

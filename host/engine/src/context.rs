@@ -24,7 +24,9 @@ impl TaskContext for Attempt {
         Box::pin(async move {
             let (kind, size) = self.masked(message);
             let occasion = self.take_in(&kind);
+            let snapshot = self.snapshot(&kind).map(Box::new);
             self.emit_within_quota(self, kind, size).await;
+            self.dump(snapshot).await;
             if let Some(occasion) = occasion {
                 self.dispatch_and_go_on(occasion).await;
             }
@@ -212,7 +214,9 @@ impl Attempt {
         {
             text.truncate(text.floor_char_boundary(2 * EVENT_BYTES));
         }
+        let snapshot = self.snapshot(&kind).map(Box::new);
         self.execution.emit(kind).await;
+        self.dump(snapshot).await;
         if let Some(occasion) = occasion {
             self.dispatch(occasion).await;
         }

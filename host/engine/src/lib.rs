@@ -19,6 +19,7 @@ mod resume;
 mod retry;
 mod run;
 mod site;
+mod snapshot;
 mod step;
 mod stop_when;
 mod system;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use stepwell_model::journal::Entry;
 use stepwell_model::plan::{ConnectionId, ControlQuery, Task};
-use stepwell_model::{BoxFuture, Event, Failure, Limits, TaskResult};
+use stepwell_model::{BoxFuture, Event, EventKind, Failure, Limits, Snapshot, TaskResult};
 
 use crate::Attempt;
 
@@ -44,6 +44,15 @@ pub trait Record: Send + Sync {
 
     /// Makes all that is noted, and the event, survive the process. A failure ends the run.
     fn commit(&self, event: Option<Event>) -> BoxFuture<'_, Result<(), String>>;
+
+    fn wants_dump(&self, _event: &EventKind) -> bool {
+        false
+    }
+
+    /// Says what became of it.
+    fn dump(&self, _snapshot: &Snapshot) -> Option<String> {
+        None
+    }
 }
 
 /// Who and what a run is, for the `System::` variables.

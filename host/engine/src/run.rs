@@ -127,6 +127,11 @@ impl Run {
         matching.map(|step| step.token.raise(cause(std::mem::replace(&mut step.asked, true)))).count() > 0
     }
 
+    /// `System::ExecutionInstanceGUID`
+    pub fn guid(&self) -> String {
+        stepwell_model::guid(&[&self.setup.identity.run.to_string(), &self.started.to_string()])
+    }
+
     pub(crate) fn next_execution(&self) -> u64 {
         self.executions.fetch_add(1, Relaxed) + 1
     }

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde_json::value::{RawValue, to_raw_value};
-use stepwell_expr::Value;
 use stepwell_model::journal::{Entry, Fact};
-use stepwell_model::plan::{Body, Forced, Reference, Step, Task, Trigger, VariableId};
-use stepwell_model::{BoxFuture, End, EventKind, Failure, Fault, MASK, Remark, Start, StepResult, TaskContext};
+use stepwell_model::plan::{Body, Forced, Step, Task, Trigger, VariableId};
+use stepwell_model::{BoxFuture, End, EventKind, Failure, Fault, Remark, Start, StepResult};
 
 use crate::Attempt;
 use crate::attempt::Execution;
@@ -170,15 +169,7 @@ async fn record_end(attempts: &Attempts, verdict: Verdict) {
 fn final_variables(package: &Attempt) -> IndexMap<String, Box<RawValue>> {
     let shown = |index: usize| {
         let id = VariableId { frame: VariableId::PACKAGE_FRAME, index };
-        let value = match package.scope().read(Reference::Variable(id)) {
-            Ok(held) if !held.reveals(package.secrets()) => held.value,
-            Ok(held) => match (held.secret, held.value) {
-                (false, Value::String(text)) => Value::from(&*package.secrets().mask(&text)),
-                _ => MASK.into(),
-            },
-            Err(_) => Value::Null,
-        };
-        to_raw_value(&value).unwrap_or_else(|_| RawValue::NULL.to_owned())
+        to_raw_value(&package.masked_value(id)).unwrap_or_else(|_| RawValue::NULL.to_owned())
     };
     let variables = package.step().variables.iter().enumerate();
     variables.map(|(index, variable)| (variable.name.to_string(), shown(index))).collect()

@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use stepwell_expr::{DateTime, Value};
-use stepwell_model::plan::{Package, SystemVariable as System};
+use stepwell_model::guid;
+use stepwell_model::plan::SystemVariable as System;
 
 use crate::Attempt;
 use crate::evaluate::Scope;
@@ -25,15 +26,15 @@ pub(crate) fn read(Scope { attempt, env, .. }: Scope<'_>, variable: System) -> V
     let rows = |counter: &AtomicU64| Value::Int64(counter.load(Relaxed).cast_signed());
     match variable {
         System::PackageName => (*package.step.name).into(),
-        System::PackageID => package_id(package),
+        System::PackageID => package.guid().into(),
         System::VersionMajor => Value::Int32(package.version[0]),
         System::VersionMinor => Value::Int32(package.version[1]),
         System::VersionBuild => Value::Int32(package.version[2]),
-        System::VersionGUID => guid(&[package.step.place.source.text()]),
+        System::VersionGUID => package.version_guid().into(),
         System::VersionComments | System::CreatorName | System::CreatorComputerName | System::FailedConfigurations => {
             "".into()
         }
-        System::ExecutionInstanceGUID => guid(&[&run.setup.identity.run.to_string(), &run.started.to_string()]),
+        System::ExecutionInstanceGUID => run.guid().into(),
         System::ServerExecutionID => Value::Int64(run.setup.identity.run.cast_signed()),
         System::StartTime => local(run.started),
         System::MachineName => run.setup.identity.machine.as_str().into(),
@@ -90,7 +91,7 @@ fn of_event(occasion: &Occasion, variable: System) -> Option<Value> {
         System::Result => occasion.result?.name().into(),
         System::ExecutionValue => occasion.execution_value.clone()?,
         System::VariableName => (*changed?.0.name).into(),
-        System::VariableID => guid(&[source.path(), &changed?.0.name]),
+        System::VariableID => guid(&[source.path(), &changed?.0.name]).into(),
         System::VariableDescription => changed?.0.description.as_deref().unwrap_or_default().into(),
         System::VariableValue => changed?.1.clone(),
         _ => return None,
@@ -107,17 +108,7 @@ fn step_guid(attempt: Option<&Attempt>) -> Value {
     match attempt {
         None => Value::Null,
         // Handlers compare `SourceID` with `PackageID` to pick out the package's own events.
-        Some(attempt) if attempt.execution.is_package() => package_id(&attempt.env().package),
-        Some(attempt) => guid(&[&attempt.env().package.step.name, attempt.path()]),
+        Some(attempt) if attempt.execution.is_package() => attempt.env().package.guid().into(),
+        Some(attempt) => guid(&[&attempt.env().package.step.name, attempt.path()]).into(),
     }
-}
-
-fn package_id(package: &Package) -> Value {
-    package.id.as_deref().map_or_else(|| guid(&[&package.step.name]), Value::from)
-}
-
-/// The same for the same parts, in SSIS's spelling.
-fn guid(parts: &[&str]) -> Value {
-    let hex = blake3::hash(parts.join("\0").as_bytes()).to_hex().to_uppercase();
-    format!("{{{}-{}-{}-{}-{}}}", &hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..32]).into()
 }

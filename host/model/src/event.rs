@@ -103,6 +103,16 @@ pub struct End {
     pub variables: Option<IndexMap<String, Box<RawValue>>>,
 }
 
+/// A step as it was at an event, masked like the event.
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    pub event: Event,
+    /// The functions that a guest was in when it trapped, innermost first.
+    pub stack: Vec<String>,
+    /// All that the step sees, outermost first.
+    pub variables: Vec<(Arc<str>, stepwell_expr::Value)>,
+}
+
 impl End {
     pub fn without_start(parent: u64, result: StepResult) -> Self {
         Self {

@@ -52,10 +52,7 @@ impl Inputs {
             };
             return Err(Diagnostic::new(format!("the package has no variable `{name}` of its own")).maybe_hint(hint));
         };
-        if variables[index].read_only {
-            return Err(Diagnostic::new(format!("`{name}` cannot be set: it is `read_only` or an expression")));
-        }
-        self.variables.insert(index, parse(&variables[index], text)?);
+        self.variables.insert(index, first_value(&variables[index], text)?);
         Ok(())
     }
 
@@ -116,6 +113,13 @@ pub fn find_parameter<'a>(plan: &'a Plan, name: &str) -> Result<&'a Arc<Variable
         });
         (format!("the package has no parameter `{name}`"), hint)
     })
+}
+
+pub(crate) fn first_value(variable: &Variable, text: &str) -> Result<Value, Diagnostic> {
+    if variable.read_only {
+        return Err(Diagnostic::new(format!("`{}` cannot be set: it is `read_only` or an expression", variable.name)));
+    }
+    parse(variable, text)
 }
 
 fn parse(variable: &Variable, text: &str) -> Result<Value, Diagnostic> {

@@ -59,6 +59,8 @@ pub struct Usage {
     pub rows_read: AtomicU64,
     pub rows_written: AtomicU64,
     pub rows_rejected: AtomicU64,
+    /// Where a guest was when it trapped, innermost first.
+    pub stack: std::sync::OnceLock<Vec<String>>,
 }
 
 /// An error that a task may handle: the WIT's `error`.

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use stepwell_catalog::check_name;
 use stepwell_model::{CodeTree, Diagnostic, Inputs, Limits, Source, Supplied};
+use stepwell_signing::{LARGEST_SIGNATURE, signature_file};
 use stepwell_tasks::Library;
 
 use crate::folder_tree::FolderTree;
@@ -90,7 +91,13 @@ impl Runner {
         let plan = stepwell_model::load_with(tree, &tree.tree.package, &limits, Some(&Supplied::target(true)))?;
         check_grants(&plan.needs(&Inputs::default()), None)?;
         Library::load(&plan, tree, &limits, &self.cache, || self.sandbox(&limits)).await?;
-        Ok(())
+        let signature = signature_file(&tree.tree.package);
+        match tree.read(&signature, LARGEST_SIGNATURE) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                Err(Diagnostic::new(format!("cannot read {}: {error}", tree.name(&signature))).into())
+            }
+            _ => Ok(()),
+        }
     }
 }
 

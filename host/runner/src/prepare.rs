@@ -5,8 +5,10 @@ use std::sync::Arc;
 use stepwell_access::{Access, GrantError, Refusal, check_address};
 use stepwell_catalog::{Catalog, LogLevel};
 use stepwell_engine::Resume;
+use stepwell_logs::{Dumper, Logging, Logs};
 use stepwell_model::plan::Plan;
-use stepwell_model::{Diagnostic, Inputs, Limits, Needs, Source, Supplied};
+use stepwell_model::{Diagnostic, Inputs, Limits, Needs, Override, Source, Supplied};
+use stepwell_signing::Demand;
 use stepwell_tasks::Library;
 
 use crate::resume::Saved;
@@ -24,6 +26,8 @@ pub struct Prepared {
     pub(crate) library: Arc<Library>,
     pub(crate) catalog: Catalog,
     pub(crate) log_level: LogLevel,
+    pub(crate) logs: Logs,
+    pub(crate) dumper: Option<Dumper>,
     pub(crate) saved: Saved,
     pub(crate) resumed: Option<(u64, Resume)>,
 }
@@ -34,6 +38,10 @@ pub(crate) struct Loaded {
     pub supplied: Option<Supplied>,
     pub plan: Plan,
     pub inputs: Inputs,
+    /// As they may be recorded.
+    pub overrides: Vec<Override>,
+    pub demands: Vec<Demand>,
+    pub logging: Logging,
     pub access: Access,
     pub limits: Arc<Limits>,
     pub only: Option<String>,
@@ -63,10 +71,12 @@ impl Runner {
         let limits = access.proxy(None).map_err(|refusal| Diagnostic::new(refusal.to_string()))?.limits().clone();
         let mut plan = stepwell_model::load_with(&tree, tree.package(), &limits, request.supplied.as_ref())?;
         plan.warnings.extend(tree.import_warning());
+        let overrides = plan.apply(&request.overrides).map_err(Rejection::Usage)?;
+        let (demands, logging) = (request.demands(), request.logging.clone());
         request.only.iter().try_for_each(|path| plan.narrow_to(path)).map_err(Rejection::Usage)?;
         let inputs = inputs(&plan, request).map_err(Rejection::Usage)?;
         let (supplied, only) = (request.supplied.clone(), request.only.clone());
-        let mut loaded = Loaded { tree, supplied, plan, inputs, access, limits, only };
+        let mut loaded = Loaded { tree, supplied, plan, inputs, overrides, demands, logging, access, limits, only };
         if let Some(name) = &request.environment {
             self.environment(name, &loaded)?.fill(&mut loaded)?;
         }
@@ -86,6 +96,8 @@ impl Runner {
             self.catalog.get_or_init(|| catalog);
         }
         let library = library?;
+        let logs = Box::pin(crate::logging::open(&loaded)).await?;
+        let dumper = Dumper::new(&loaded.logging.dump, || self.home.join("dumps"));
         let saved = Saved::new(&loaded, library.pins());
         let Loaded { plan, inputs, access, limits, .. } = loaded;
         Ok(Prepared {
@@ -97,13 +109,18 @@ impl Runner {
             library: Arc::new(library),
             catalog: self.catalog()?.clone(),
             log_level,
+            logs,
+            dumper,
             saved,
             resumed: None,
         })
     }
 
-    pub(crate) async fn library(&self, Loaded { plan, tree, limits, .. }: &Loaded) -> Result<Library, Diagnostic> {
-        Library::load(plan, tree, limits, &self.cache, || self.sandbox(limits)).await
+    pub(crate) async fn library(&self, loaded: &Loaded) -> Result<Library, Diagnostic> {
+        let Loaded { plan, tree, limits, .. } = loaded;
+        let library = Library::load(plan, tree, limits, &self.cache, || self.sandbox(limits)).await?;
+        crate::signature::verify(loaded, &library)?;
+        Ok(library)
     }
 }
 
@@ -135,7 +152,7 @@ fn check_ported(plan: &Plan) -> Result<(), Rejection> {
     if unported.is_empty() { Ok(()) } else { Err(Rejection::Refused(unported)) }
 }
 
-fn explain(Refusal { cause, cure }: Refusal, at: impl FnOnce(String) -> Diagnostic) -> Diagnostic {
+pub(crate) fn explain(Refusal { cause, cure }: Refusal, at: impl FnOnce(String) -> Diagnostic) -> Diagnostic {
     at(cause).maybe_hint(cure)
 }
 

@@ -6,9 +6,10 @@ use parking_lot::Mutex;
 use stepwell_catalog::{Catalog, RunWriter};
 use stepwell_engine::Record;
 use stepwell_expr::Value;
+use stepwell_logs::Dumper;
 use stepwell_model::journal::{Entry, Stored};
 use stepwell_model::plan::{PersistKey, Plan};
-use stepwell_model::{BoxFuture, Diagnostic, Event, EventKind};
+use stepwell_model::{BoxFuture, Diagnostic, Event, EventKind, Snapshot};
 use tokio::sync::mpsc::Sender;
 
 use crate::Rejection;
@@ -16,6 +17,7 @@ use crate::Rejection;
 pub(crate) struct Recorder {
     pub writer: RunWriter,
     pub watcher: Sender<Event>,
+    dumper: Option<Dumper>,
     /// Journal entries for the next commit, a line of JSON each.
     noted: Mutex<Vec<u8>>,
     /// Kept from the watcher until the run is safely on disk.
@@ -23,12 +25,13 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
-    pub fn new(writer: RunWriter, watcher: Sender<Event>) -> Self {
-        Self { writer, watcher, noted: Mutex::default(), package_end: Mutex::default() }
+    pub fn new(writer: RunWriter, watcher: Sender<Event>, dumper: Option<Dumper>) -> Self {
+        Self { writer, watcher, dumper, noted: Mutex::default(), package_end: Mutex::default() }
     }
 
     /// A watcher that has gone away does not end the run.
     async fn show(&self, event: Event) {
+        self.dumper.iter().for_each(|dumper| dumper.remember(&event));
         if matches!(&event.kind, EventKind::PostExecute(end) if end.parent == 0) {
             *self.package_end.lock() = Some(event);
         } else {
@@ -72,6 +75,14 @@ impl Record for Recorder {
             }
             committed
         })
+    }
+
+    fn wants_dump(&self, event: &EventKind) -> bool {
+        self.dumper.as_ref().is_some_and(|dumper| dumper.wants(event))
+    }
+
+    fn dump(&self, snapshot: &Snapshot) -> Option<String> {
+        self.dumper.as_ref()?.write(self.writer.id(), snapshot)
     }
 }
 

@@ -26,7 +26,11 @@ pub struct Request {
     pub supplied: Option<Supplied>,
     /// A file, or a name in the catalog.
     pub environment: Option<String>,
+    pub overrides: Vec<stepwell_model::Override>,
     pub grants: Grants,
+    /// If there are any, one of them must have signed the package.
+    pub signers: Vec<stepwell_signing::Signer>,
+    pub logging: stepwell_logs::Logging,
     pub log_level: LogLevel,
     /// The path of the one step to run.
     pub only: Option<String>,

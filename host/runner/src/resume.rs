@@ -9,7 +9,7 @@ use stepwell_engine::{Resume, ResumeError};
 use stepwell_expr::Value;
 use stepwell_model::journal::Stored;
 use stepwell_model::plan::{PersistKey, Variable};
-use stepwell_model::{CodeTree, Diagnostic, Secrets, Supplied};
+use stepwell_model::{Change, CodeTree, Diagnostic, Override, Secrets, Supplied};
 use stepwell_tasks::Pins;
 
 use crate::prepare::Loaded;
@@ -30,17 +30,18 @@ pub(crate) struct Saved {
     variables: BTreeMap<String, Option<Stored>>,
     /// None stands for one that holds a sensitive value.
     addresses: BTreeMap<String, Option<(String, PathBuf)>>,
+    overrides: Vec<Override>,
     /// What the run started from.
     persisted: Vec<(PersistKey, Stored)>,
     pins: Pins,
 }
 
 impl Saved {
-    pub fn new(Loaded { tree, supplied, plan, inputs, access, only, .. }: &Loaded, pins: &Pins) -> Self {
+    pub fn new(Loaded { tree, supplied, plan, inputs, overrides, access, only, .. }: &Loaded, pins: &Pins) -> Self {
         let parameters = || plan.parameters().filter_map(|own| Some((&**own, inputs.parameters.get(&own.name)?)));
         let variables = || inputs.variables.iter().map(|(index, value)| (&*plan.package.step.variables[*index], value));
         let secrets = Secrets::default();
-        if !inputs.parameters.is_empty() || !inputs.variables.is_empty() || !inputs.addresses.is_empty() {
+        if inputs.parameters.len() + inputs.variables.len() + inputs.addresses.len() + overrides.len() > 0 {
             let sensitive = parameters().chain(variables()).filter(|(own, _)| own.sensitive);
             sensitive.for_each(|(_, value)| secrets.add(&value.to_string()));
             access.secrets().iter().for_each(|secret| secrets.add(secret));
@@ -50,6 +51,12 @@ impl Saved {
         };
         let addresses =
             inputs.addresses.iter().map(|(name, at)| (name.clone(), (!secrets.is_in(&at.0)).then(|| at.clone())));
+        let mut overrides = overrides.clone();
+        for Override { change, .. } in &mut overrides {
+            if let Change::Variable(_, value) = change {
+                value.take_if(|value| secrets.is_in(value));
+            }
+        }
         Self {
             package: tree.package().to_owned(),
             version: tree.stored().map(|stored| stored.version),
@@ -59,6 +66,7 @@ impl Saved {
             parameters: parameters().map(store).collect(),
             variables: variables().map(store).collect(),
             addresses: addresses.collect(),
+            overrides,
             persisted: inputs.persisted.iter().map(|(key, value)| (key.clone(), Stored::new(value))).collect(),
             pins: pins.clone(),
         }
@@ -125,6 +133,8 @@ impl Runner {
         let unreadable = |error| Diagnostic::new(format!("the request of run {run} cannot be read: {error}"));
         let saved: Saved = serde_json::from_str(&earlier.request).map_err(unreadable)?;
         let request = Request { package: saved.package.clone(), root: request.root.or(saved.root.clone()), ..request };
+        let kept = saved.overrides.iter().filter(|old| !request.overrides.iter().any(|new| new.replaces(old)));
+        let request = Request { overrides: kept.chain(&request.overrides).cloned().collect(), ..request };
         let mut request = Request { only: saved.only.clone(), supplied: saved.supplied.clone(), ..request };
         // The run's own values beat the environment's, which gives what was too sensitive to record, and what is new.
         let environment = request.environment.take();

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use stepwell_catalog::{CatalogError, NewRun, Status};
 use stepwell_engine::{Identity, Outcome, Run, Setup};
+use stepwell_logs::Origin;
 use stepwell_model::{Event, EventKind, Reason, Remark, Secrets, StepResult};
 use stepwell_tasks::Host;
 use tokio::sync::mpsc::Sender;
@@ -15,6 +16,7 @@ use crate::{Prepared, Rejection};
 
 pub struct Running {
     pub id: u64,
+    pub origin: Origin,
     stopper: Stopper,
     done: JoinHandle<Finished>,
 }
@@ -58,7 +60,9 @@ impl Prepared {
             resumed_from,
             log_level: self.log_level,
         })?;
-        let (id, recorder) = (writer.id(), Arc::new(Recorder::new(writer, events)));
+        let (events, start_logs) = self.logs.before(events);
+        let (id, recorder) = (writer.id(), Arc::new(Recorder::new(writer, events, self.dumper)));
+        let (identity, package) = (identity(id), self.plan.package.step.name.clone());
         let secrets = Secrets::default();
         self.access.secrets().iter().for_each(|secret| secrets.add(secret));
         let run = Run::new(Setup {
@@ -68,10 +72,13 @@ impl Prepared {
             record: recorder.clone(),
             limits: self.limits,
             secrets: Arc::new(secrets),
-            identity: identity(id),
+            identity: identity.clone(),
             default_concurrency: std::thread::available_parallelism().map_or(1, usize::from) + 2,
             resume: resume.unwrap_or_default(),
         });
+        let Identity { machine: computer, user: operator, .. } = identity;
+        let origin = Origin { run: id, package, computer, operator, execution_id: run.guid() };
+        start_logs(&origin);
         let stopper = Stopper(Arc::downgrade(&run));
         let from_outside = stopper.clone();
         recorder.writer.on_stop(move |path| from_outside.stop(path));
@@ -81,7 +88,7 @@ impl Prepared {
             tokio::task::spawn_blocking(|| drop(run));
             close(&recorder, outcome).await
         });
-        Ok(Running { id, stopper, done })
+        Ok(Running { id, origin, stopper, done })
     }
 }
 

@@ -30,6 +30,7 @@ pub async fn conclude(host: &mut Host, fuel: Option<u64>, ended: wasmtime::Resul
     if exit == Some(0) {
         return Ok(Completion::default());
     }
+    host.context.usage().stack.get_or_init(|| frames(&error).iter().map(describe).collect());
     if let Some(failure) = exhausted(host, fuel, &error) {
         return Err(failure);
     }
@@ -78,8 +79,19 @@ fn exited(code: i32, last_warning: Option<&str>) -> Completion {
     Completion { reported_failure: Some(message), execution_value: None }
 }
 
+fn frames(error: &Error) -> &[FrameInfo] {
+    error.downcast_ref::<WasmBacktrace>().map_or(&[][..], WasmBacktrace::frames)
+}
+
+fn describe(frame: &FrameInfo) -> String {
+    match frame.func_name() {
+        Some(name) => format!("{:#}", rustc_demangle::demangle(name)),
+        None => format!("function {}", frame.func_index()),
+    }
+}
+
 fn crash(error: &Error) -> String {
-    let frames = error.downcast_ref::<WasmBacktrace>().map_or(&[][..], WasmBacktrace::frames);
+    let frames = frames(error);
     let mut message = match error.downcast_ref::<Trap>() {
         Some(Trap::StackOverflow) => {
             format!("stack overflow: the task's calls nest deeper than its {} stack allows", Size(WASM_STACK as u64))

@@ -1,5 +1,6 @@
 //! A job's file, checked as far as it can be by itself.
 
+mod call;
 mod retry;
 mod step;
 mod values;

@@ -24,6 +24,7 @@ pub(super) struct StepEntry {
     #[serde(rename = "description")]
     _description: Option<String>,
     package: Option<Text>,
+    dtexec: Option<Spanned<Vec<Spanned<Node>>>>,
     root: Option<Text>,
     with: Option<Spanned<Names<Spanned<Node>>>>,
     variables: Option<Spanned<Names<Spanned<Node>>>>,
@@ -61,7 +62,11 @@ pub(crate) enum Work {
 }
 
 /// A package with the step's values for it.
-pub(crate) struct Call(Request);
+pub(crate) struct Call {
+    pub(super) request: Request,
+    /// They name the package and give the values, if the step has them.
+    pub(super) dtexec: Option<Vec<String>>,
+}
 
 pub(crate) enum Targets {
     Named(Text),
@@ -79,7 +84,7 @@ pub(crate) enum Action {
 impl Call {
     /// Without grants.
     pub fn request(&self, values: &Values) -> Request {
-        let mut request = self.0.clone();
+        let mut request = self.request.clone();
         request.parameters.iter_mut().chain(&mut request.variables).for_each(|(_, text)| *text = values.fill(text));
         request
     }
@@ -98,15 +103,16 @@ impl Checker<'_> {
     pub fn step(&mut self, entry: StepEntry) -> Checked<Step> {
         let source = self.source;
         self.refuse_strays(&entry)?;
-        let work = match (&entry.package, &entry.sql) {
-            (Some(package), None) => Work::Package(Box::new(self.call(package, &entry)?)),
-            (None, Some(sql)) if entry.targets.is_none() => {
+        let work = match (&entry.package, &entry.sql, &entry.dtexec) {
+            (None, None, Some(words)) => Work::Package(Box::new(self.dtexec(words)?)),
+            (Some(package), None, None) => Work::Package(Box::new(self.call(package, &entry)?)),
+            (None, Some(sql), None) if entry.targets.is_none() => {
                 return Err(source.error(sql, "a `sql` step needs `targets`: the databases to run it on"));
             }
-            (None, Some(sql)) => {
+            (None, Some(sql), None) => {
                 values::check(sql, source, &mut self.warnings).map(|()| Work::Sql(sql.value.clone()))?
             }
-            _ => return Err(source.error(&entry.name, "a job's step has exactly one of `package` and `sql`")),
+            _ => return Err(source.error(&entry.name, "a job's step has exactly one of `package`, `dtexec` and `sql`")),
         };
         let targets = entry.targets.map(|Spanned { value, span }| match value {
             Form::Short(value) => text(&Spanned { value, span }, source).map(Targets::Named),
@@ -148,7 +154,11 @@ impl Checker<'_> {
             ("connections", place(&entry.connections), package),
             ("environment", place(&entry.environment), package),
             ("log_level", place(&entry.log_level), package),
-            ("resume", entry.retry.as_ref().and_then(|retry| place(&retry.resume)), package),
+            (
+                "resume",
+                entry.retry.as_ref().and_then(|retry| place(&retry.resume)),
+                ("package", package.1.or(place(&entry.dtexec))),
+            ),
             ("output", place(&entry.output), sql),
             ("max_parallelism", place(&entry.max_parallelism), targets),
         ];
@@ -171,17 +181,24 @@ impl Checker<'_> {
             _ => name.value.clone(),
         });
         let connections = entry.connections.iter().flat_map(|names| &names.value);
-        Ok(Call(Request {
-            package: if is_stored(Path::new(&package.value)) { PathBuf::from(&package.value) } else { path(package) },
-            root: entry.root.as_ref().map(|root| path(root)),
-            parameters: self.pairs(&entry.with)?,
-            variables: self.pairs(&entry.variables)?,
-            connections: connections.map(|(name, address)| (name.value.clone(), address.clone())).collect(),
-            base: Some(self.base.to_owned()),
-            environment,
-            log_level: level.transpose()?.unwrap_or_default(),
-            ..Request::default()
-        }))
+        Ok(Call {
+            dtexec: None,
+            request: Request {
+                package: if is_stored(Path::new(&package.value)) {
+                    PathBuf::from(&package.value)
+                } else {
+                    path(package)
+                },
+                root: entry.root.as_ref().map(|root| path(root)),
+                parameters: self.pairs(&entry.with)?,
+                variables: self.pairs(&entry.variables)?,
+                connections: connections.map(|(name, address)| (name.value.clone(), address.clone())).collect(),
+                base: Some(self.base.to_owned()),
+                environment,
+                log_level: level.transpose()?.unwrap_or_default(),
+                ..Request::default()
+            },
+        })
     }
 
     /// Each value as the command line would give it.

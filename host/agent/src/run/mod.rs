@@ -108,6 +108,6 @@ impl Attempted for Single<'_> {
         let step = &self.execution.job.steps[self.position];
         let grants = self.execution.grants()?.running_as(step.run_as.as_ref().map(|name| name.as_str()))?;
         let request = Request { grants, ..self.call.request(&self.execution.values(self.position, None)) };
-        self.package.run(self.execution, step, request, turn).await
+        self.package.run(self.execution, step, self.call, request, turn).await
     }
 }

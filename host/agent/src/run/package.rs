@@ -4,13 +4,13 @@ use std::pin::pin;
 use std::time::Duration;
 
 use stepwell_catalog::{JobStatus, Status};
-use stepwell_model::EventKind;
+use stepwell_model::{Event, EventKind, Remark};
 use stepwell_runner::{Rejection, Request};
 use tokio::sync::mpsc;
 
 use super::{Again, Ending, Execution, Turn};
 use crate::agent::Report;
-use crate::job::Step;
+use crate::job::{Call, Step};
 
 const EVENTS_AHEAD: usize = 256;
 /// How long a package's `finally` may go on after the step's timeout.
@@ -27,17 +27,13 @@ impl PackageWork {
         &mut self,
         execution: &Execution,
         step: &Step,
+        call: &Call,
         request: Request,
         turn: &mut Turn<'_>,
     ) -> Result<Ending, Rejection> {
         let agent = &execution.agent;
-        let preparing = async {
-            match self.earlier.filter(|_| step.retry.resume) {
-                Some(run) => agent.runner.prepare_resume(run, None, request).await,
-                None => agent.runner.prepare(request).await,
-            }
-        };
-        let prepared = match turn.halt.race(Box::pin(preparing)).await {
+        let preparing = call.prepare(&agent.runner, request, self.earlier.filter(|_| step.retry.resume));
+        let (prepared, mut warnings) = match turn.halt.race(Box::pin(preparing)).await {
             Ok(prepared) => prepared?,
             Err(halted) => return Ok(halted),
         };
@@ -67,7 +63,17 @@ impl PackageWork {
                         first_error.get_or_insert_with(|| format!("{}: {}", event.path, error.text));
                         execution.raise(&step.name, error.code, &error.text).await;
                     }
-                    agent.report(Report::Event(run, event)).await;
+                    // They follow the package's start, which is the first event.
+                    let warned: Vec<_> = warnings
+                        .drain(..)
+                        .map(|warning| {
+                            let remark = Remark { text: warning.message().to_owned(), ..Remark::default() };
+                            Event { kind: EventKind::Warning(remark), ..event.clone() }
+                        })
+                        .collect();
+                    for event in std::iter::once(event).chain(warned) {
+                        agent.report(Report::Event(run, event)).await;
+                    }
                     if is_last {
                         break;
                     }

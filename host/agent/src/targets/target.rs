@@ -87,7 +87,7 @@ impl Attempted for Target<'_> {
                     request.connections.push((supplied.name.clone(), self.address.request("", write).target()));
                     let request =
                         Request { supplied: Some(supplied), grants: fan.grants.running_as(self.run_as)?, ..request };
-                    return Box::pin(self.package.run(fan.execution, fan.step, request, turn)).await;
+                    return Box::pin(self.package.run(fan.execution, fan.step, call, request, turn)).await;
                 }
                 unreached => unreached.map(|failed| failed.map(|_| String::new())),
             },

@@ -1,11 +1,13 @@
 //! What the commands on packages share: the runner, and a run from its start to its exit code.
 
 use std::mem::ManuallyDrop;
+use std::sync::OnceLock;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use stepwell_catalog::{LogLevel, Status};
+use stepwell_logs::Origin;
 use stepwell_model::Diagnostic;
-use stepwell_runner::{Prepared, Rejection, Runner};
+use stepwell_runner::{Prepared, Rejection, Runner, Stopper};
 
 use crate::exit::{self, Exit, Outcome, Problem};
 use crate::output::{Drain, Ending, Json, Live, Plain, Summary, View};
@@ -25,7 +27,7 @@ pub struct Launch {
     pub log_level: LogLevel,
 }
 
-fn log_level() -> impl TypedValueParser<Value = LogLevel> {
+pub fn log_level() -> impl TypedValueParser<Value = LogLevel> {
     PossibleValuesParser::new(LogLevel::ALL.map(LogLevel::name))
         .map(|name| LogLevel::from_name(&name).unwrap_or_default())
 }
@@ -56,21 +58,7 @@ impl Launch {
         let signalled = signals::forward()?;
         let prepared = prepare(runner).await.map_err(Problem::rejected)?;
         exit::report(&prepared.notes.iter().map(|note| Diagnostic::new(note).into_warning()).collect::<Vec<_>>());
-        let plan = ManuallyDrop::new(prepared.plan.clone());
-        let (sender, events) = Drain::channel();
-        let running = prepared.start(sender).map_err(Problem::rejected)?;
-        signalled.get_or_init(|| running.stopper());
-        let drain = Drain::start(events, self.view(Summary::new(running.id, &plan.package.step.name)))?;
-        let status = running.wait().await.status;
-        // The run has happened, so its exit code stands even if it could not be shown.
-        if let Err(error) = drain.finish().finish(&Ending { status, rows: Ending::USUAL_ROWS }) {
-            exit::report(&[Diagnostic::new(error.to_string()).into_warning()]);
-        }
-        Ok(match status {
-            Status::Success => Exit::Success,
-            Status::Stopped => Exit::Stopped,
-            Status::Failure | Status::Running | Status::Interrupted => Exit::Failure,
-        })
+        follow(prepared, &signalled, |origin| self.view(Summary::new(origin.run, &origin.package))).await
     }
 
     fn view(&self, summary: Summary) -> Box<dyn View> {
@@ -82,4 +70,27 @@ impl Launch {
             Box::new(Plain::new(summary))
         }
     }
+}
+
+/// Starts the run, and shows it until it ends.
+pub async fn follow(
+    prepared: Prepared,
+    signalled: &OnceLock<Stopper>,
+    view: impl FnOnce(&Origin) -> Box<dyn View>,
+) -> Outcome {
+    let _plan = ManuallyDrop::new(prepared.plan.clone());
+    let (sender, events) = Drain::channel();
+    let running = prepared.start(sender).map_err(Problem::rejected)?;
+    signalled.get_or_init(|| running.stopper());
+    let drain = Drain::start(events, view(&running.origin))?;
+    let status = running.wait().await.status;
+    // The run has happened, so its exit code stands even if it could not be shown.
+    if let Err(error) = drain.finish().finish(&Ending { status, rows: Ending::USUAL_ROWS }) {
+        exit::report(&[Diagnostic::new(error.to_string()).into_warning()]);
+    }
+    Ok(match status {
+        Status::Success => Exit::Success,
+        Status::Stopped => Exit::Stopped,
+        Status::Failure | Status::Running | Status::Interrupted => Exit::Failure,
+    })
 }

@@ -5,6 +5,7 @@ mod backup;
 mod check;
 mod definitions;
 mod deploy;
+mod dtexec;
 mod eval;
 mod graph;
 mod history;
@@ -23,6 +24,7 @@ mod runs;
 mod serve;
 mod setup;
 mod show;
+mod sign;
 mod stop;
 mod test;
 mod watch;
@@ -95,6 +97,10 @@ pub enum Command {
     Backup(backup::Backup),
     /// Translate SSIS packages to YAML, and report what is left to do
     Import(import::Import),
+    /// Run a package with dtexec's options; `stepwell dtexec /?` lists them
+    Dtexec(dtexec::Dtexec),
+    /// Sign a package with all its code, or make a key for that
+    Sign(sign::Sign),
     /// Try an expression
     Eval(eval::Eval),
     /// Print a package as a Mermaid flowchart
@@ -134,6 +140,8 @@ impl Command {
             Self::Targets(command) => command.execute(Kind::TargetGroup),
             Self::Backup(backup) => backup.execute(),
             Self::Import(import) => import.execute(),
+            Self::Dtexec(dtexec) => dtexec.execute(),
+            Self::Sign(sign) => sign.execute(),
             Self::Eval(eval) => eval.execute(),
             Self::Graph(graph) => graph.execute(),
             Self::Schema => say(&serde_json::to_string_pretty(&stepwell_model::schema())?),

@@ -4,7 +4,7 @@ use stepwell_runner::Request;
 
 use super::history::{self, RunName};
 use super::launch::Launch;
-use crate::arguments::RequestOptions;
+use crate::arguments::{LogOptions, RequestOptions};
 use crate::exit::Outcome;
 
 #[derive(clap::Args)]
@@ -18,11 +18,13 @@ pub struct Resume {
     request: RequestOptions,
     #[command(flatten)]
     launch: Launch,
+    #[command(flatten)]
+    logs: LogOptions,
 }
 
 impl Resume {
     pub fn execute(self) -> Outcome {
-        let request = Request { log_level: self.launch.log_level, ..self.request.load()? };
+        let request = Request { log_level: self.launch.log_level, logging: self.logs.load()?, ..self.request.load()? };
         let run = match self.run {
             RunName::Id(id) => id,
             RunName::Last => self.run.find(&history::catalog()?)?.id,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use stepwell_runner::Request;
 
 use super::launch::Launch;
-use crate::arguments::RequestOptions;
+use crate::arguments::{LogOptions, RequestOptions};
 use crate::exit::Outcome;
 
 #[derive(clap::Args)]
@@ -22,12 +22,14 @@ pub struct Run {
     request: RequestOptions,
     #[command(flatten)]
     launch: Launch,
+    #[command(flatten)]
+    logs: LogOptions,
 }
 
 impl Run {
     pub fn execute(self) -> Outcome {
         let request = Request { package: self.file, log_level: self.launch.log_level, ..self.request.load()? };
-        let request = Request { only: self.only, ..request };
+        let request = Request { only: self.only, logging: self.logs.load()?, ..request };
         if self.watch {
             return super::watch::watch(&self.launch, &request);
         }

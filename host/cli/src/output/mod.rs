@@ -1,6 +1,7 @@
 //! Events as a person or a program reads them.
 
 mod drain;
+mod dtexec;
 pub mod figures;
 mod job;
 mod json;
@@ -12,17 +13,18 @@ mod screen;
 mod stdout;
 mod summary;
 mod table;
-pub mod text;
 mod tree;
 
 use stepwell_model::Event;
 
 pub use drain::Drain;
+pub use dtexec::Console;
 pub use job::{Detail, JobView};
 pub use json::{Json, write_json_lines};
 pub use lines::{Lines, Plain};
 pub use live::Live;
 pub use stdout::Stdout;
+pub use stepwell_model::text;
 pub use summary::{Ending, Summary};
 pub use table::status_style;
 

@@ -7,7 +7,7 @@ use stepwell_expr::{Value, ValueType};
 
 use super::{Expr, Place, SystemVariable};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Variable {
     /// `Rows` for `User::Rows`, and the whole name in any other namespace.
     pub name: Arc<str>,

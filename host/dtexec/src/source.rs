@@ -1,0 +1,53 @@
+//! Which package is meant.
+
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Default)]
+pub struct Source {
+    pub file: Option<PathBuf>,
+    pub project: Option<PathBuf>,
+    pub package: Option<String>,
+    /// The value of `/ISServer`.
+    pub deployed: Option<String>,
+}
+
+impl Source {
+    pub fn check(&self) -> Result<(), &'static str> {
+        let given = [self.file.is_some(), self.project.is_some(), self.deployed.is_some()];
+        match given.into_iter().filter(|given| *given).count() {
+            _ if self.project.is_some() != self.package.is_some() => Err("/Project and /Package go together"),
+            0 => Err("name a package with /File, /ISServer, or /Project and /Package; /? lists the options"),
+            2.. => Err("/File, /ISServer and /Project exclude one another"),
+            _ if self.project.as_deref().is_some_and(|project| has_ending(project, "ispac")) => {
+                Err("an .ispac is not run as it is; give /Project the folder that `stepwell import` makes of it")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The project's folder.
+    pub fn root(&self) -> Option<PathBuf> {
+        let project = self.project.as_deref()?;
+        Some(if project.is_file() { Path::new(".").join(project).parent()?.to_owned() } else { project.to_owned() })
+    }
+
+    /// In the order to try them: in a project, `Load.dtsx` also finds the `Load.yaml` that was imported from it.
+    pub fn candidates(&self) -> Vec<PathBuf> {
+        let named = match (&self.deployed, self.root().zip(self.package.as_ref())) {
+            (Some(path), _) => {
+                let path = path.replace('\\', "/");
+                let path = path.trim_start_matches('/');
+                format!("catalog:{}", crate::parse::strip_prefix(path, "SSISDB/").unwrap_or(path)).into()
+            }
+            (None, Some((root, name))) => root.join(name.replace('\\', "/")),
+            (None, None) => return self.file.iter().cloned().collect(),
+        };
+        let imported =
+            if has_ending(&named, "dtsx") { named.with_extension("yaml") } else { named.with_added_extension("yaml") };
+        vec![named, imported]
+    }
+}
+
+pub fn has_ending(file: &Path, ending: &str) -> bool {
+    file.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
+}
