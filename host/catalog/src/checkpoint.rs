@@ -5,7 +5,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI32, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use rusqlite::Connection;
@@ -18,17 +18,25 @@ const PAGES_BETWEEN_CHECKPOINTS: i32 = 512;
 const MOST_PAGES_WHILE_RUNNING: i32 = 8192;
 /// The first process to open the catalog reads the whole log.
 const MOST_PAGES_AT_REST: i32 = 256;
+/// Emptying the log holds writers back, which a server that ends many runs at once cannot afford for each.
+const BETWEEN_SHORTENINGS: Duration = Duration::from_secs(1);
 
 pub(crate) struct Checkpointer {
     file: PathBuf,
     log_pages: AtomicI32,
+    shortened: Mutex<Option<Instant>>,
     connection: Mutex<Option<Connection>>,
 }
 
 impl Checkpointer {
     /// Takes over from the checkpoints that `connection` would make inside its commits.
     pub(crate) fn watch(connection: &mut Connection, file: PathBuf) -> rusqlite::Result<Arc<Checkpointer>> {
-        let checkpointer = Arc::new(Checkpointer { file, log_pages: AtomicI32::new(0), connection: Mutex::new(None) });
+        let checkpointer = Arc::new(Checkpointer {
+            file,
+            log_pages: AtomicI32::new(0),
+            shortened: Mutex::new(None),
+            connection: Mutex::new(None),
+        });
         let watcher = Arc::clone(&checkpointer);
         connection.wal_hook(Some(move |_: &mut Wal, pages| {
             let before = watcher.log_pages.swap(pages, Ordering::Relaxed);
@@ -64,7 +72,13 @@ impl Checkpointer {
             }
             Ok(complete)
         };
-        self.log_pages.load(Ordering::Relaxed) > MOST_PAGES_AT_REST && self.with_connection(restart).unwrap_or(false)
+        let is_due = || {
+            let mut last = self.shortened.lock();
+            last.is_none_or(|last| last.elapsed() > BETWEEN_SHORTENINGS).then(|| *last = Some(Instant::now())).is_some()
+        };
+        self.log_pages.load(Ordering::Relaxed) > MOST_PAGES_AT_REST
+            && is_due()
+            && self.with_connection(restart).unwrap_or(false)
     }
 
     fn with_connection<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> rusqlite::Result<T> {

@@ -82,12 +82,7 @@ impl Prepared {
         let stopper = Stopper(Arc::downgrade(&run));
         let from_outside = stopper.clone();
         recorder.writer.on_stop(move |path| from_outside.stop(path));
-        let done = tokio::spawn(async move {
-            let outcome = run.clone().execute().await;
-            // Unmapping the code takes as long as syncing the record, so the two overlap.
-            tokio::task::spawn_blocking(|| drop(run));
-            close(&recorder, outcome).await
-        });
+        let done = tokio::spawn(async move { close(&recorder, run.execute().await).await });
         Ok(Running { id, origin, stopper, done })
     }
 }

@@ -24,6 +24,7 @@ pub struct Cache {
     engine: u64,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Key(blake3::Hash);
 
 impl Cache {

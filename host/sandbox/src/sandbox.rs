@@ -1,13 +1,16 @@
 //! Loads code and runs attempts.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
 use stepwell_model::{Failure, Limits, Reason, TaskResult};
+use tokio::sync::OnceCell;
 use wasmtime::Engine;
 
 use crate::attempt::Attempt;
-use crate::cache::Cache;
+use crate::cache::{Cache, Key};
 use crate::code::Code;
 use crate::compiler::Compiler;
 use crate::engines::{Layout, Runtime};
@@ -27,7 +30,12 @@ pub struct Sandbox {
     overflow: OnceLock<Runtime>,
     compiler: Compiler,
     cache: Cache,
+    /// So that a server's runs share their code, and those that start together load it once.
+    loaded: Mutex<HashMap<Key, Arc<OnceCell<Program>>>>,
 }
+
+/// Programs kept for later runs. A run holds on to its own whatever becomes of these.
+const MOST_LOADED: usize = 32;
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot start the WebAssembly engine: {0:#}")]
@@ -42,18 +50,37 @@ impl Sandbox {
             None => (Runtime::on_demand(layout).map_err(SandboxError)?, None),
         };
         let cache = Cache::new(cache_dir.into(), limits.cache.0, runtime.engine.precompile_compatibility_hash());
-        Ok(Self { layout, runtime, pool, overflow: OnceLock::new(), compiler: Compiler::new(limits), cache })
+        Ok(Self {
+            layout,
+            runtime,
+            pool,
+            overflow: OnceLock::new(),
+            compiler: Compiler::new(limits),
+            cache,
+            loaded: Mutex::default(),
+        })
     }
 
     /// Compiles the code, unless the cache has it, and checks its imports and exports. None of it runs.
     pub async fn load(&self, code: Code) -> Result<Program, LoadError> {
         os::prepare_process();
         let key = self.cache.key(&code);
-        let compiled = match self.cache.get(&key) {
-            Some(compiled) => compiled,
-            None => self.cache.put(&key, self.compiler.compile(&code).await?),
+        let loading = || async {
+            let compiled = match self.cache.get(&key) {
+                Some(compiled) => compiled,
+                None => self.cache.put(&key, self.compiler.compile(&code).await?),
+            };
+            Program::new(&self.runtime, compiled)
         };
-        Program::new(&self.runtime, compiled)
+        self.slot_for(key).get_or_try_init(loading).await.cloned()
+    }
+
+    fn slot_for(&self, key: Key) -> Arc<OnceCell<Program>> {
+        let mut loaded = self.loaded.lock();
+        if loaded.len() >= MOST_LOADED && !loaded.contains_key(&key) {
+            loaded.clear();
+        }
+        loaded.entry(key).or_default().clone()
     }
 
     /// Runs the program in a fresh instance. The future yields about every millisecond, whatever the guest does,
