@@ -33,6 +33,17 @@ fn run(test: &Test) -> Outcome {
 }
 
 #[test]
+fn deploy_lists_the_yaml_files_that_it_passed_over() {
+    let test = with_project().file("src/typo.yml", "stpes: []").symlink("src/link.yaml", "main.yaml");
+    let outcome = deploy(&test);
+    outcome.exits(0).mentions("Passed over nightly.yaml: it is a job").mentions("Passed over link.yaml: it is a link");
+    outcome
+        .mentions("Passed over typo.yml: it has no `steps`")
+        .never_mentions("project.yaml")
+        .never_mentions("rows.json");
+}
+
+#[test]
 fn a_version_is_whole_and_variables_persist_across_versions() {
     let test = with_project();
     deploy(&test).exits(0).mentions("version 1: 5 files");

@@ -3,6 +3,7 @@
 mod notifications;
 mod postgres;
 mod serve;
+mod silence;
 mod steps;
 mod stored;
 mod targets;

@@ -43,7 +43,10 @@ fn a_firing_during_a_run_is_dropped_and_a_signal_stops_the_run_after_its_grace()
     apply(&test, "job", &scheduled("j", "{every: 1s}", "slow.yaml")).exits(0);
     let server = serve(&test, &["--grace", "100ms"]).wait_for("dropped");
     eventually(&test, || test.stepwell(&["logs", "1"]).stdout.contains("slow"));
+    let listed = || fields(&test.stepwell(&["job", "list", "--json"]).json_lines(), &["status"]);
+    assert_eq!(listed(), ["running"]);
     server.signal(Signal::TERM).finish().exits(0);
+    assert_eq!(listed(), ["stopped"]);
     assert_eq!((count(&test, "j stopped"), count(&test, "j running")), (1, 0));
     test.stepwell(&["logs", "1"]).mentions("tidied");
 }

@@ -54,6 +54,9 @@ impl Agent {
     ) -> Result<Arc<Agent>, Rejection> {
         crate::grants::open(&runner, grants.clone())?;
         let catalog = runner.catalog()?.clone();
+        if serves {
+            catalog.check_key()?;
+        }
         let (presence, running, undelivered) = (catalog.join(serves)?, Default::default(), Default::default());
         let agent = Arc::new(Agent { runner, catalog, presence, grants, reports, running, undelivered });
         tokio::spawn(pass_on_stops(Arc::downgrade(&agent), agent.running.subscribe()));

@@ -98,7 +98,7 @@ pub async fn apply_job(runner: &Runner, definition: &Definition, binding: Bindin
     Ok(Stored { name: job.name, applied, bound, warnings })
 }
 
-fn named_proxies(job: &Job, runner: &Runner) -> BTreeSet<String> {
+pub(crate) fn named_proxies(job: &Job, runner: &Runner) -> BTreeSet<String> {
     let mut named = BTreeSet::new();
     for step in &job.steps {
         let group = step.targets.as_ref().and_then(|targets| job.group(targets, runner).ok()).unwrap_or_default();

@@ -1,6 +1,5 @@
 //! All that can be found wrong with a job before its first step runs.
 
-use jiff::Timestamp;
 use stepwell_catalog::Kind;
 use stepwell_model::{Diagnostic, Supplied};
 use stepwell_runner::{Rejection, Request, Runner};
@@ -49,8 +48,9 @@ async fn step(
         }
     }
     let Work::Package(call) = &step.work else { return Ok(Vec::new()) };
-    let values = Values { job, version: 0, job_run: 0, started: Timestamp::now(), position, target: None };
+    let values = Values::sample(job, position);
     let request = Request { supplied: step.targets.as_ref().map(|_| Supplied::target(true)), ..call.request(&values) };
+    step.records.check(runner, &request)?;
     match grants.filter(|_| step.targets.is_none()) {
         Some(grants) => call
             .prepare(runner, Request { grants: grants.running_as(run_as)?, ..request }, None)

@@ -14,9 +14,11 @@ mod schedule;
 mod serve;
 mod targets;
 mod timetable;
+mod usage;
 
 pub use agent::{Agent, Report, queue};
 pub use apply::{Binding, Stored, apply, apply_job};
 pub use job::Job;
 pub use schedule::Schedules;
 pub use serve::Server;
+pub use usage::{check_project_unused, check_unused};

@@ -17,6 +17,11 @@ impl Catalog {
         self.home.join("catalog.key")
     }
 
+    /// Fails if the catalog has been written with a key that is now missing or wrong. Changes nothing.
+    pub fn check_key(&self) -> Result<()> {
+        self.database.with(stored_fingerprint)?.map_or(Ok(()), |_| self.key().map(drop))
+    }
+
     /// `label` says what the bytes are, so that one stored file cannot stand in for another.
     pub(crate) fn seal(&self, label: &str, clear: &[u8]) -> Result<Vec<u8>> {
         let mut sealed = clear.to_vec();

@@ -34,6 +34,8 @@ pub struct Deployed {
     pub packages: Vec<String>,
     pub files: usize,
     pub base: PathBuf,
+    /// The YAML files that were not stored, each with the reason.
+    pub passed_over: Vec<(String, &'static str)>,
 }
 
 /// Keeps the very bytes that were checked.
@@ -54,17 +56,26 @@ impl Runner {
         let root = folder.canonicalize().map_err(|error| Rejection::NotFound(unreadable(error)))?;
         let base = std::path::absolute(base.unwrap_or(&root)).map_err(unreadable)?;
         let (files, mut packages, mut mistakes) = (Mutex::default(), Vec::new(), Vec::new());
+        let mut passed_over = Vec::new();
         for file in documents(&root).map_err(unreadable)? {
+            if file.is_symlink() {
+                passed_over.push((file, "it is a link"));
+                continue;
+            }
             let tree = Capture { tree: FolderTree::open(&file, Some(&root))?, files: &files };
             let checked = match with_steps(&tree.tree) {
                 Ok(Some(source)) => match self.check_for_deployment(&tree).await {
                     Err(_) if is_job(&source) => {
                         files.lock().remove(&file);
+                        passed_over.push((file.clone(), "it is a job, which `stepwell job apply` stores"));
                         continue;
                     }
                     checked => checked,
                 },
-                Ok(None) => continue,
+                Ok(None) => {
+                    passed_over.push((file.clone(), "it has no `steps`"));
+                    continue;
+                }
                 Err(mistake) => Err(mistake.into()),
             };
             match checked {
@@ -79,10 +90,15 @@ impl Runner {
             mistakes.dedup_by_key(|mistake| mistake.to_string());
             return Err(Rejection::Refused(mistakes));
         }
+        passed_over.retain(|(file, _)| {
+            !files.lock().contains_key(file) && file.extension().is_some_and(|end| !end.eq_ignore_ascii_case("json"))
+        });
+        let shown = |file: PathBuf| file.strip_prefix(&root).unwrap_or(&file).display().to_string();
+        let passed_over = passed_over.into_iter().map(|(file, reason)| (shown(file), reason)).collect();
         let files = files.into_inner().into_iter().map(|(file, bytes)| Ok((within(&root, &file)?, bytes)));
         let files: BTreeMap<_, _> = files.collect::<Result<_, Diagnostic>>()?;
         let version = self.catalog()?.deploy(project, &base, &files)?;
-        Ok(Deployed { version, packages, files: files.len(), base })
+        Ok(Deployed { version, packages, files: files.len(), base, passed_over })
     }
 
     async fn check_for_deployment(&self, tree: &Capture<'_>) -> Result<(), Rejection> {
@@ -119,7 +135,7 @@ fn with_steps(tree: &FolderTree) -> Result<Option<Source>, Diagnostic> {
     if tree.package.extension().is_some_and(|ending| ending == "json") { outlined.or(Ok(None)) } else { outlined }
 }
 
-/// The YAML and JSON files beneath a folder, sorted. Links and hidden files are passed over.
+/// The YAML and JSON files beneath a folder, and links of such names, sorted. Hidden files are passed over.
 fn documents(root: &Path) -> io::Result<Vec<PathBuf>> {
     let (mut found, mut pending) = (Vec::new(), vec![root.to_owned()]);
     while let Some(folder) = pending.pop() {
@@ -131,7 +147,9 @@ fn documents(root: &Path) -> io::Result<Vec<PathBuf>> {
             }
             if kind.is_dir() {
                 pending.push(entry.path());
-            } else if kind.is_file() && [".yaml", ".yml", ".json"].iter().any(|ending| name.ends_with(ending)) {
+            } else if (kind.is_file() || kind.is_symlink())
+                && [".yaml", ".yml", ".json"].iter().any(|ending| name.ends_with(ending))
+            {
                 found.push(entry.path());
             }
         }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use stepwell_access::{Endpoint, check_address};
 use stepwell_catalog::{Definition, Kind};
 use stepwell_model::plan::Variable;
-use stepwell_model::{Diagnostic, Names, Node, Source, Spanned};
+use stepwell_model::{Diagnostic, Names, Node, Source, Spanned, suggest};
 
 use crate::definitions::{is_file_name, read_definition};
 use crate::prepare::Loaded;
@@ -51,7 +51,8 @@ impl Environment {
             Ok((name.value, address))
         };
         let addresses = document.connections.into_iter().flatten().map(address).collect::<Result<_, Diagnostic>>()?;
-        let parameters = document.parameters.into_iter().flatten().map(Parameter::new).collect();
+        let parameters = document.parameters.into_iter().flatten().map(|entry| Parameter::new(entry, &source));
+        let parameters = parameters.collect::<Result<_, _>>()?;
         Ok(Self { name: document.name, source, base, parameters, addresses })
     }
 
@@ -88,17 +89,32 @@ impl Environment {
 
 impl Parameter {
     /// A value, or `{value, sensitive}`.
-    fn new((name, node): (Spanned<String>, Spanned<Node>)) -> Self {
+    fn new((name, node): (Spanned<String>, Spanned<Node>), source: &Source) -> Result<Self, Diagnostic> {
         let entries = if let Node::Map(entries) = &node.value { entries.iter().collect() } else { Vec::new() };
         let entry = |wanted: &str| entries.iter().find(|(key, _)| key.value == wanted).map(|(_, node)| *node);
         if entries.iter().all(|(key, _)| ["value", "sensitive", "type", "description"].contains(&key.as_str()))
             && let Some(value) = entry("value")
         {
             let sensitive = entry("sensitive").is_some_and(|flag| !matches!(flag.value, Node::Bool(false)));
-            return Self { name: name.value, value: value.clone(), sensitive };
+            return Ok(Self { name: name.value, value: value.clone(), sensitive });
         }
-        Self { name: name.value, value: node, sensitive: false }
+        if looks_sensitive(&node.value) {
+            let cause = format!("`{}` has a key other than `value`, `sensitive`, `type` and `description`", name.value);
+            let hint =
+                "check the spelling, or it would not be kept secret; for JSON with these keys, write {value: {...}}";
+            return Err(source.error(&name, cause).hint(hint).without_excerpt());
+        }
+        Ok(Self { name: name.value, value: node, sensitive: false })
     }
+}
+
+/// Whether it is a record with the keys `value` and `sensitive`, or near misses of them.
+pub fn looks_sensitive(node: &Node) -> bool {
+    let Node::Map(entries) = node else { return false };
+    let near = |key: &str, word: &str| {
+        key.to_lowercase().ends_with(word) || (key.len().abs_diff(word.len()) <= 2 && suggest(key, [word]).is_some())
+    };
+    ["value", "sensitive"].iter().all(|word| entries.iter().any(|(key, _)| near(&key.value, word)))
 }
 
 impl Runner {

@@ -28,7 +28,7 @@ use stepwell_sandbox::Sandbox;
 pub use check::Report;
 pub use definitions::{is_file_name, read_definition};
 pub use deploy::{Deployed, Deployment};
-pub use environment::Environment;
+pub use environment::{Environment, looks_sensitive};
 pub use prepare::Prepared;
 pub use reads::Reads;
 pub use request::{Rejection, Request};

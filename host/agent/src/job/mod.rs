@@ -1,6 +1,7 @@
 //! A job's file, checked as far as it can be by itself.
 
 mod call;
+mod records;
 mod retry;
 mod step;
 mod values;
@@ -13,6 +14,7 @@ use stepwell_catalog::{Definition, JobStatus, Kind, check_name};
 use stepwell_model::{Diagnostic, Extensible, Form, Many, Names, Node, Source, Spanned, suggest};
 use stepwell_runner::{Rejection, Runner};
 
+pub(crate) use records::Records;
 pub(crate) use retry::{Retry, RetryEntry};
 pub(crate) use step::{Action, Call, Step, Targets, Work};
 pub(crate) use values::Values;

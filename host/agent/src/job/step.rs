@@ -11,7 +11,7 @@ use stepwell_model::units::Period;
 use stepwell_model::{Diagnostic, Form, Names, Node, Source, Span, Spanned, resolve, suggest};
 use stepwell_runner::{Request, is_file_name, is_stored};
 
-use super::{Checked, Retry, RetryEntry, Text, Values, text, values};
+use super::{Checked, Records, Retry, RetryEntry, Text, Values, text, values};
 use crate::targets::{Group, GroupEntry, Output, OutputEntry};
 
 const TARGETS_TIMEOUT: Period = Period::seconds(12 * 60 * 60);
@@ -46,6 +46,7 @@ pub(crate) struct Step {
     pub name: Text,
     pub work: Work,
     pub targets: Option<Targets>,
+    pub records: Records,
     pub max_parallelism: usize,
     pub output: Option<Output>,
     pub run_as: Option<Text>,
@@ -123,6 +124,7 @@ impl Checker<'_> {
             work,
             timeout: entry.timeout.or(targets.as_ref().map(|_| TARGETS_TIMEOUT)).map(|limit| limit.0),
             targets,
+            records: Records::find(&entry.with, &entry.variables, source, &mut self.warnings),
             max_parallelism: entry.max_parallelism.map_or(USUAL_PARALLELISM, |most| most.get().into()),
             output: entry.output.map(|output| Output::check(output.value, source, self.base)).transpose()?,
             run_as: entry.run_as.or_else(|| self.run_as.clone()),

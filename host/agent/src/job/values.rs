@@ -5,7 +5,7 @@ use jiff::tz::Offset;
 use stepwell_access::DatabasePermit;
 use stepwell_access::sql::{Request, placeholders};
 use stepwell_expr::{DateTime, Value};
-use stepwell_model::{Diagnostic, Source, suggest};
+use stepwell_model::{Diagnostic, Node, Source, Spanned, suggest};
 
 use super::{Checked, Job, Targets, Text};
 
@@ -32,7 +32,12 @@ pub(crate) struct Values<'a> {
     pub target: Option<&'a str>,
 }
 
-impl Values<'_> {
+impl<'a> Values<'a> {
+    /// For a step that is looked at, and not run.
+    pub fn sample(job: &'a Job, position: usize) -> Self {
+        Self { job, version: 0, job_run: 0, started: Timestamp::now(), position, target: None }
+    }
+
     pub fn get(&self, name: &str) -> Option<Value> {
         let text = |text: &str| Value::String(text.into());
         let step = &self.job.steps[self.position];
@@ -75,6 +80,29 @@ impl Values<'_> {
         }
         Request { go_lines: true, ..Request::new(text + &sql[done..], values) }
     }
+}
+
+/// A warning for a value of `with` or `variables` that looks as if it would be filled in, and is not.
+pub(super) fn unfilled(node: &Spanned<Node>, source: &Source) -> Option<Diagnostic> {
+    fn holds_one(node: &Node) -> bool {
+        match node {
+            Node::Text(text) => NAMES.iter().any(|name| text.contains(&format!("$({name})"))),
+            Node::List(items) => items.iter().any(|item| holds_one(&item.value)),
+            Node::Map(entries) => entries.iter().any(|(_, item)| holds_one(&item.value)),
+            _ => false,
+        }
+    }
+    let text = node.text(source);
+    let (message, hint) = match text.as_ref().and_then(|text| text.value.strip_prefix("$(")?.strip_suffix(')')) {
+        Some(name) if NAMES.contains(&name) => return None,
+        _ if holds_one(&node.value) => (
+            "a placeholder is filled in only as a whole value, so this is text",
+            Some("pass it by itself, and join the parts with an expression in the package".into()),
+        ),
+        Some(name) => ("there is no such placeholder, so this is text", suggest(name, NAMES)),
+        None => return None,
+    };
+    Some(source.error(node, message).maybe_hint(hint).without_excerpt().into_warning())
 }
 
 /// Refuses an unknown name, and warns of a known one in quotes, where it stays text.

@@ -31,6 +31,7 @@ impl PackageWork {
         request: Request,
         turn: &mut Turn<'_>,
     ) -> Result<Ending, Rejection> {
+        step.records.check(&execution.agent.runner, &request)?;
         let agent = &execution.agent;
         let preparing = call.prepare(&agent.runner, request, self.earlier.filter(|_| step.retry.resume));
         let (prepared, mut warnings) = match turn.halt.race(Box::pin(preparing)).await {

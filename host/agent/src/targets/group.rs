@@ -31,7 +31,7 @@ struct MemberEntry {
 #[derive(Clone, Default)]
 pub(crate) struct Group {
     pub include: Vec<Member>,
-    exclude: Vec<Member>,
+    pub(super) exclude: Vec<Member>,
 }
 
 #[derive(Clone)]
@@ -58,13 +58,13 @@ impl Group {
         Ok(Self { include: members(entry.value.include)?, exclude: members(entry.value.exclude.unwrap_or_default())? })
     }
 
-    pub(super) fn excludes(&self, database: &Address) -> bool {
-        self.excludes_server_of(database) || self.exclude.iter().any(|member| member.names(database))
-    }
-
-    pub(super) fn excludes_server_of(&self, address: &Address) -> bool {
-        let mut servers = self.exclude.iter().filter(|member| member.is_many && member.address.endpoint.is_some());
-        servers.any(|server| server.address.gate() == address.gate())
+    /// The members of `exclude` that cover a database, or with `whole_server` all on its server.
+    pub(super) fn exclusions(&self, address: &Address, whole_server: bool) -> Vec<&Address> {
+        let covers = |member: &&Member| {
+            let is_server = member.is_many && member.address.endpoint.is_some();
+            (is_server && member.address.gate() == address.gate()) || (!whole_server && member.names(address))
+        };
+        self.exclude.iter().filter(covers).map(|member| &member.address).collect()
     }
 }
 

@@ -7,14 +7,14 @@ mod output;
 mod table;
 mod target;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use parking_lot::Mutex;
 use stepwell_access::Access;
 use stepwell_catalog::{AttemptTarget, JobStatus};
-use stepwell_model::{Fault, Secrets};
+use stepwell_model::{Diagnostic, Fault, Secrets};
 use stepwell_runner::Rejection;
 use tokio::sync::Semaphore;
 
@@ -51,6 +51,8 @@ struct FanOut<'a> {
     gates: HashMap<String, Semaphore>,
     /// A database that is reached twice runs once.
     seen: Mutex<HashSet<String>>,
+    /// The members of `exclude` that have matched nothing so far, as they are written.
+    idle_exclusions: Mutex<BTreeSet<String>>,
     collector: Option<Collector>,
     endings: Mutex<Vec<(String, Ending)>>,
 }
@@ -95,6 +97,7 @@ impl Execution {
             secrets,
             gates,
             seen,
+            idle_exclusions: Mutex::new(group.exclude.iter().map(|member| member.address.written.clone()).collect()),
             collector,
             endings,
         };
@@ -105,14 +108,28 @@ impl Execution {
             members.push(fan.member(member, named));
         }
         while members.next().await.is_some() {}
+        let idle = std::mem::take(&mut *fan.idle_exclusions.lock());
+        for written in idle {
+            let (job, step) = (&self.job.name, &step.name.value);
+            let message = format!("the step `{step}` of the job `{job}` excludes {written}, which matched no target");
+            self.agent.report(Report::Warning(Diagnostic::new(message).into_warning())).await;
+        }
         Ok(fan.verdict())
     }
 }
 
 impl FanOut<'_> {
+    fn excludes(&self, address: &Address, whole_server: bool) -> bool {
+        let matched = self.group.exclusions(address, whole_server);
+        for exclusion in &matched {
+            self.idle_exclusions.lock().remove(&exclusion.written);
+        }
+        !matched.is_empty()
+    }
+
     /// Those that are neither excluded nor taken already.
     fn admit(&self, mut addresses: Vec<Address>) -> Vec<Address> {
-        addresses.retain(|address| !self.group.excludes(address) && self.seen.lock().insert(address.key.clone()));
+        addresses.retain(|address| !self.excludes(address, false) && self.seen.lock().insert(address.key.clone()));
         addresses
     }
 
@@ -124,11 +141,13 @@ impl FanOut<'_> {
         };
         let addresses = match named {
             Some(named) => named,
-            None if self.group.excludes_server_of(&member.address) => return,
+            None if self.excludes(&member.address, true) => return,
             None => {
                 let mut listing = Listing { fan: self, member, found: Vec::new() };
                 let ending = execution.attempts(step, record(&member.address), halt, None, &mut listing).await;
                 if ending.status != JobStatus::Success {
+                    // They may be meant for what could not be listed.
+                    self.idle_exclusions.lock().clear();
                     self.endings.lock().push((member.address.written.clone(), ending));
                 }
                 self.admit(listing.found)

@@ -58,7 +58,11 @@ impl Table {
             return Ok(table);
         }
         for (at, column) in like.columns.iter().enumerate() {
-            table.0.add_column(&column.name, like.column_type(at), false);
+            // Targets may differ, and a SQLite column without a type converts nothing. These three need theirs to be
+            // read back as what they are.
+            let needed = |of: &ValueType| matches!(of, ValueType::Bool | ValueType::Decimal | ValueType::DateTime);
+            let value_type = if table.0.is_sqlite() { column.value_type.filter(needed) } else { like.column_type(at) };
+            table.0.add_column(&column.name, value_type, false);
             if like.has_offsets(at) {
                 table.0.keep_offsets();
             }
@@ -94,6 +98,7 @@ impl Table {
             };
             let mut values = Vec::new();
             for Delivery { target, rows, .. } in alike {
+                self.check_texts(rows)?;
                 let own = [&target.execution_id, &target.name].map(|text| Value::String(text.as_str().into()));
                 for row in rows.values.chunks(rows.columns.len()) {
                     values.extend(row.iter().chain(&own).cloned());
@@ -109,6 +114,28 @@ impl Table {
         Ok(())
     }
 
+    /// A database would take the text `007` for the number 7 without a word.
+    fn check_texts(&self, rows: &Rows) -> Result<(), Fault> {
+        for (at, read) in rows.columns.iter().enumerate() {
+            let converting = self.0.columns.iter().find(|own| {
+                own.name.eq_ignore_ascii_case(&read.name)
+                    && !matches!(own.value_type, None | Some(ValueType::String | ValueType::Bytes))
+                    && !own.type_name.to_ascii_lowercase().contains("text")
+            });
+            let mut values = rows.values.iter().skip(at).step_by(rows.columns.len());
+            if let Some(column) = converting
+                && values.any(|value| matches!(value, Value::String(text) if changes_as_a_number(text)))
+            {
+                let (name, of) = (&column.name, &column.type_name);
+                return Err(Fault::new(format!(
+                    "the column `{name}` is {of}, and would turn this target's text into a number that is written \
+                     differently; make it a text column, or CAST the value"
+                )));
+            }
+        }
+        Ok(())
+    }
+
     fn names(&self, rows: &Rows) -> Result<Vec<String>, Fault> {
         let names: Vec<&str> =
             rows.columns.iter().map(|column| column.name.as_str()).chain([EXECUTION, TARGET]).collect();
@@ -118,6 +145,16 @@ impl Table {
                 Err(Fault::new(format!("the column name `{name}` is empty or taken; give it another with AS")))
             }
             None => Ok(names.iter().map(|name| self.0.quote(name)).collect()),
+        }
+    }
+}
+
+fn changes_as_a_number(text: &str) -> bool {
+    match text.trim().parse::<i64>() {
+        Ok(whole) => whole.to_string() != text,
+        Err(_) => {
+            text.contains(|c: char| c.is_ascii_digit())
+                && text.trim().parse::<f64>().is_ok_and(|number| number.to_string() != text)
         }
     }
 }

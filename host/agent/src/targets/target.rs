@@ -18,6 +18,10 @@ use crate::run::{Again, Attempted, Ending, PackageWork, Turn};
 /// A target with no more rows than this lets the next one start while they wait to be written.
 const FEW_BYTES: usize = 64 << 10;
 
+/// What a package's author is told on writing to a read-only connection. For a target, the grant decides.
+const AUTHORS_CURE: &str = "give the connection `write: true`";
+const TARGETS_CURE: &str = "a target is written only with --allow-write for its folder, or `write` in the proxy";
+
 type Failed = (Fault, Again);
 
 pub(super) struct Target<'a> {
@@ -87,14 +91,20 @@ impl Attempted for Target<'_> {
                     request.connections.push((supplied.name.clone(), self.address.request("", write).target()));
                     let request =
                         Request { supplied: Some(supplied), grants: fan.grants.running_as(self.run_as)?, ..request };
-                    return Box::pin(self.package.run(fan.execution, fan.step, call, request, turn)).await;
+                    let mut ending = Box::pin(self.package.run(fan.execution, fan.step, call, request, turn)).await?;
+                    if !write && ending.message.contains(AUTHORS_CURE) {
+                        ending.message = format!("{}; {TARGETS_CURE}", ending.message);
+                    }
+                    return Ok(ending);
                 }
                 unreached => unreached.map(|failed| failed.map(|_| String::new())),
             },
         };
         Ok(match outcome {
             Ok(Ok(message)) => Ending::success(message),
-            Ok(Err((fault, again))) => fan.failed(fault, again).await,
+            Ok(Err((fault, again))) => {
+                fan.failed(Fault { message: fault.message.replace(AUTHORS_CURE, TARGETS_CURE), ..fault }, again).await
+            }
             Err(halted) => halted,
         })
     }

@@ -92,6 +92,19 @@ impl Catalog {
         Ok(runs)
     }
 
+    /// The run that is going on, or else the newest that was not a dropped firing.
+    pub fn latest_job_run(&self, job: &str) -> Result<Option<JobRun>> {
+        let agents = self.agents()?;
+        let open = self.database.with(|connection| open_runs(connection, job))?;
+        if let Some(run) = open.into_iter().find(|run| !run.is_abandoned(agents)) {
+            return Ok(Some(run));
+        }
+        let query = "SELECT id FROM job_run WHERE job = ?1 AND status <> 'dropped' ORDER BY id DESC LIMIT 1";
+        let newest = self.database.with(|connection| connection.first(query, [job], |row| number(row, 0)))?;
+        let Some(id) = newest else { return Ok(None) };
+        Ok(self.job_runs(&JobRunFilter { job: Some(job.into()), before: Some(id + 1), limit: 1 })?.pop())
+    }
+
     /// Asks the job's open runs to stop, and gives their numbers. One that no server has taken yet ends here.
     pub fn request_job_stop(&self, job: &str) -> Result<Vec<u64>> {
         let agents = self.agents()?;

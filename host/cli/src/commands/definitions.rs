@@ -86,6 +86,8 @@ pub fn announce(kind: Kind, Stored { name, applied, bound, warnings }: &Stored) 
 }
 
 pub fn remove(kind: Kind, name: &str) -> Outcome {
-    history::catalog()?.remove_definition(kind, name)?;
+    let runner = launch::runner()?;
+    stepwell_agent::check_unused(&runner, kind, name).map_err(Problem::rejected)?;
+    runner.catalog()?.remove_definition(kind, name)?;
     say(&format!("Removed the {} {name}.", kind.name()))
 }

@@ -26,10 +26,11 @@ impl Deploy {
         let project = super::project::name(&self.project);
         launch::with_runner(async |runner| {
             let deployment = Deployment { folder: &self.dir, project, base: self.base.as_deref(), is_job: Job::is_job };
-            let Deployed { version, packages, files, base } =
+            let Deployed { version, packages, files, base, passed_over } =
                 runner.deploy(deployment).await.map_err(Problem::rejected)?;
             let mut lines = vec![format!("Deployed {project}, version {version}: {}.", counted(files as u64, "file"))];
             lines.extend(packages.iter().map(|package| format!("  catalog:{project}/{package}")));
+            lines.extend(passed_over.iter().map(|(file, reason)| format!("Passed over {file}: {reason}")));
             lines.push(format!("The relative paths of its connections start at {}", base.display()));
             super::say(&lines.iter().map(|line| one_line(line)).collect::<Vec<_>>().join("\n"))
         })

@@ -72,7 +72,7 @@ pub fn list(listing: &Listing) -> Outcome {
         // One that cannot be read is still listed, so that it can be mended or removed.
         let job = Job::stored(&runner, &state.name, None).ok().map(|(job, _)| job);
         let next = job.as_ref().filter(|_| state.enabled).and_then(|job| job.schedules(&runner).ok()?.next(now));
-        let last = catalog.job_runs(&JobRunFilter { job: Some(state.name.clone()), before: None, limit: 1 })?.pop();
+        let last = catalog.latest_job_run(&state.name)?;
         let (description, owner, category) =
             job.map(|job| (job.description, job.owner, job.category)).unwrap_or_default();
         rows.push(json!({

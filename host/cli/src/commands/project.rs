@@ -6,9 +6,9 @@ use anyhow::{Context, bail};
 use serde_json::json;
 use stepwell_catalog::{Catalog, ProjectVersion};
 
-use super::history;
 use super::listing::Listing;
-use crate::exit::Outcome;
+use super::{history, launch};
+use crate::exit::{Outcome, Problem};
 use crate::output::text::one_line;
 
 #[derive(clap::Subcommand)]
@@ -73,6 +73,7 @@ impl Project {
                 format!("Wrote version {} of {project} to {}", version.version, dir.display())
             }
             Self::Remove { project } => {
+                stepwell_agent::check_project_unused(&launch::runner()?, name(&project)).map_err(Problem::rejected)?;
                 catalog.remove_project(name(&project)).map(|()| format!("Removed {project}."))?
             }
         };
