@@ -57,3 +57,18 @@ fn each_run_has_its_own_randomness() {
     let pairs = first.exits(0).texts("information").into_iter().zip(second.texts("information"));
     assert_eq!(pairs.filter(|(first, second)| first != second).count(), 3);
 }
+
+#[test]
+fn a_locale_or_its_options_are_refused() {
+    let source = r#"
+        refuses(() => (1.5).toLocaleString("de-DE"), "no Intl");
+        refuses(() => (1.5).toLocaleString(undefined, { minimumFractionDigits: 2 }), "toFixed");
+        refuses(() => 1n.toLocaleString("de-DE"), "no Intl");
+        for (const name of ["toLocaleString", "toLocaleDateString", "toLocaleTimeString"]) {
+            refuses(() => new Date(0)[name]("en-US", { timeZone: "Asia/Tokyo" }), name);
+        }
+        refuses(() => "10".localeCompare("9", undefined, { numeric: true }), "no Intl");
+        same([(1.5).toLocaleString(), [1, 2].toLocaleString(), "a".localeCompare("b") < 0], ["1.5", "1,2", true]);
+    "#;
+    check(task("", "", source));
+}

@@ -8,6 +8,7 @@ import { thrown } from "./failure.js";
 import { fetch } from "./fetch.js";
 import { Headers } from "./headers.js";
 import { parseJson } from "./json.js";
+import { refuseLocales } from "./locales.js";
 import { queueMicrotask, track } from "./promises.js";
 import { URLSearchParams } from "./query.js";
 import { crypto, random } from "./random.js";
@@ -46,5 +47,6 @@ for (const [name, value] of Object.entries(globals)) {
 }
 Reflect.deleteProperty(globalThis, "wit");
 Math.random = random;
+refuseLocales();
 // The prelude's own frames count against this limit, and the script's must still fit.
 Object.assign(Error, { stackTraceLimit: 20 });
