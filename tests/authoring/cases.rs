@@ -88,6 +88,7 @@ fn each_kind_of_expectation_can_fail() {
         ("{events: [{event: information, text: on}]}", "the run has no such event"),
         ("{events: [{event: information, text: two}, {event: information, text: one}]}", "not after the one above"),
         ("{events: [{event: information, times: 1}]}", "the number of such events is 2, not 1"),
+        ("{events: [{event: warning, path: /Sya, times: 0}]}", "the package has no step /Sya"),
         ("{files: {/out/a.txt: null}}", "/out/a.txt exists"),
         ("{files: {/out/b.txt: {contains: a}}}", "The folder has:\n    a.txt"),
         ("{files: {/other/a.txt: null}}", "of a stand-in folder"),
@@ -98,6 +99,17 @@ fn each_kind_of_expectation_can_fail() {
     let outcome = suite(PACKAGE, &format!("cases:\n{cases}")).stepwell(&["test"]);
     outcome.exits(1).mentions(&format!("0 passed, {} failed", wrong.len()));
     wrong.iter().for_each(|(_, shown)| _ = outcome.mentions(shown));
+}
+
+#[test]
+fn a_step_that_did_not_run_can_be_expected_to_be_silent() {
+    let cases = "cases: [{name: it, only: /Add, expect: {events: [{event: information, path: /Say, times: 0}]}}]";
+    suite(PACKAGE, cases).stepwell(&["test"]).exits(0);
+}
+
+#[test]
+fn a_package_in_place_of_its_cases_points_to_them() {
+    expecting("{}").stepwell(&["test", "p.yaml"]).exits(5).mentions("`stepwell test p.test.yaml`");
 }
 
 #[test]

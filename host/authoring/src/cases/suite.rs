@@ -79,7 +79,8 @@ impl Suite {
         }
         let name = file.strip_prefix(".").unwrap_or(&file).display().to_string();
         let source = Source::from_bytes(name, &std::fs::read(&file).map_err(failed)?)?;
-        let document: Option<Extensible<SuiteFile>> = source.parse()?;
+        let document: Option<Extensible<SuiteFile>> =
+            source.parse().map_err(|error| mistaken_package(&source).unwrap_or(error))?;
         let Extensible(document) = document.ok_or_else(|| source.error(0..0, "the file has no `cases`"))?;
         if document.cases.is_empty() {
             return Err(source.error(&document.cases, "the list of cases is empty"));
@@ -100,6 +101,16 @@ impl Suite {
     pub fn cases(&self) -> impl Iterator<Item = Case<'_>> {
         self.document.cases.iter().map(|entry| Case { suite: self, entry })
     }
+}
+
+fn mistaken_package(source: &Source) -> Option<Diagnostic> {
+    let keys: Names<Spanned<Node>> = source.parse().ok()?;
+    let has = |name: &str| keys.keys().any(|key| key.value == name);
+    (has("steps") && !has("cases")).then(|| {
+        let cases = Path::new(source.name()).with_extension("test.yaml");
+        let error = Diagnostic::new(format!("{} is a package, not a file of cases", source.name()));
+        error.hint(format!("its cases go in {0}: run `stepwell test {0}`", cases.display()))
+    })
 }
 
 fn folder_of(file: &Path) -> &Path {

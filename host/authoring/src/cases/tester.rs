@@ -74,7 +74,7 @@ impl Tester {
         if !observe(prepared, limit.0, observed).await? {
             return Err(late("the run"));
         }
-        judge.run(observed);
+        judge.run(observed, &plan);
         timeout(limit.0, judge.stand_ins(&stand_ins)).await.map_err(|_| late("reading the stand-ins"))
     }
 

@@ -7,7 +7,7 @@ mod observed;
 mod pattern;
 
 use serde_json::Value as Json;
-use stepwell_model::plan::bare_name;
+use stepwell_model::plan::{Plan, bare_name};
 use stepwell_model::{Diagnostic, Node, Source, Span, suggest};
 
 use crate::Case;
@@ -65,7 +65,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    pub fn run(&mut self, observed: &Observed) {
+    pub fn run(&mut self, observed: &Observed, plan: &Plan) {
         self.result(observed.result());
         for (path, wanted) in &self.expect.steps {
             let Some(end) = observed.steps.get(&path.value) else {
@@ -89,6 +89,7 @@ impl<'a> Judge<'a> {
                 }
             }
         }
+        self.event_paths(observed, plan);
         self.events(&observed.events);
     }
 }
