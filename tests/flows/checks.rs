@@ -14,6 +14,7 @@ fn a_flow_that_cannot_work_rejects_the_package() {
         ("from: {csv: /f/in, columns: {a: integer}}, to: {csv: /f/o}", "no type `integer`"),
         ("from: {csv: /f/in, columns: {a: {format: dd.MM.yyyy}}}, to: {csv: /f/o}", "%d for the day"),
         ("from: {csv: /f/in}, to: {connection: db, table: t, mode: upsert}", "go together"),
+        ("from: {csv: /f/in}, to: {connection: db, table: t, key: a}", "or `create: true`"),
         ("from: {csv: /f/in}, to: {csv: /f/o}, commit_every: 5", "`commit_every` does not apply to a file"),
         ("from: {csv: /f/in}, through: [{filter: 'a > @Limit'}], to: {csv: /f/o}", "Limit"),
         ("from: {csv: /f/in}, through: [{filter: 'LENGTH(a) > 1'}], to: {csv: /f/o}", "LENGTH"),

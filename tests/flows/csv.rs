@@ -67,12 +67,39 @@ fn a_file_that_does_not_fit_its_settings_names_the_setting() {
         (windows_1252(PLAIN), "", ["line 2", "set `encoding`"]),
         (text(PLAIN), "encoding: windows-1252", ["/f/in", "it is UTF-8"]),
         (utf16(PLAIN), "", ["UTF-16", "`encoding`"]),
+        (
+            utf16(PLAIN).chunks(2).flat_map(|pair| [pair[1], pair[0]]).collect(),
+            "encoding: utf-16",
+            ["/f/in", "utf-16be"],
+        ),
+        (utf16(PLAIN), "encoding: utf-16be", ["/f/in", "utf-16le"]),
+        (text("Name, Vorname;Betrag\nA, B;2\n"), "", ["line 1", "`delimiter: \";\"`"]),
+        (text("1,5;2,5\n\n3,5;4,5"), "header: false", ["line 1", "`delimiter: \";\"`"]),
+        (text("id,name,price\n1\n"), "", ["line 2", "1 field where"]),
         (text("PK\u{3}\u{4}"), "", ["/f/in", "workbook"]),
     ] {
         database.test.write("data/in", &content);
         flow(&database, &keys(settings)).exits(1).mentions(parts[0]).mentions(parts[1]);
         assert_eq!(database.test.read("data/out"), None);
     }
+}
+
+#[test]
+fn another_delimiter_within_fields_is_text() {
+    for (content, settings) in
+        [("a;b,c\n1,2\n", ""), ("\"a;b\",c\n\"1;2\",3\n", ""), ("a;b,c\n1;2,3\n", "delimiter: ','")]
+    {
+        flow(&with_file(content), &format!("from: {{csv: /f/in, {settings}}}, to: {{csv: /f/out}}"))
+            .exits(0)
+            .variable("Rows", 1);
+    }
+}
+
+#[test]
+fn a_title_is_told_from_a_column_without_a_name() {
+    let keys = "from: {csv: /f/in}, to: {csv: /f/out}, rejects: {csv: /f/bad}";
+    flow(&with_file("Report,2026,\nid,name,qty\n1,a,2\n2,b,\n"), keys).exits(1).mentions("line 2").mentions("`skip`");
+    flow(&with_file("a,b,\n0,1,2\n"), keys).exits(1).mentions("the header's names end").never_mentions("`skip`");
 }
 
 #[test]

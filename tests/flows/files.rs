@@ -73,3 +73,21 @@ fn rejects_cannot_replace_the_source() {
         .exits(1)
         .mentions("its own");
 }
+
+#[test]
+fn a_map_does_not_hide_a_column() {
+    let database = with_file("a,b\n1,2\n");
+    let keys = |more: &str| format!("from: {{csv: /f/in}}, to: {{csv: /f/out, {more}}}");
+    flow(&database, &keys("map: {a: b}")).exits(1).mentions("two columns of the flow go to `a`");
+    flow(&database, &keys("map: {a: b}, drop: a")).exits(0);
+    file_is(&database, "out", "a\n2\n");
+    flow(&database, &keys("map: {a: b, b: a}")).exits(0);
+    file_is(&database, "out", "b,a\n1,2\n");
+}
+
+#[test]
+fn a_row_of_nulls_has_no_text() {
+    let database = with_file("{\"a\":null,\"b\":null}\n{\"a\":\"\",\"b\":\"\"}\n");
+    flow(&database, "from: {jsonl: /f/in}, to: {csv: /f/out}").exits(0);
+    file_is(&database, "out", "a,b\n,\n\"\",\n");
+}

@@ -4,6 +4,7 @@ mod checks;
 mod csv;
 mod files;
 mod killing;
+mod numbers;
 mod scripts;
 mod slow_load;
 mod tables;

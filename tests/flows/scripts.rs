@@ -125,6 +125,7 @@ fn a_script_that_goes_wrong_leaves_no_file() {
         ("dts.flow.transform((rows) => rows); dts.events.fireError(1, '', 'counted')", "counted"),
         ("dts.flow.transform((rows) => rows); dts.taskResult = 'failure'", "reported failure"),
         ("dts.flow.transform((rows) => {})", "must be an array"),
+        ("dts.flow.transform((rows) => rows.map(async (row) => row))", "Promise.all"),
         ("dts.files.readText('/f/in')", "/f/in"),
     ] {
         database.test.write("a.js", script);

@@ -14,6 +14,10 @@ on_each_database!(
     a_table_is_read_while_it_is_written,
     a_stop_leaves_the_table_as_it_was,
     parts_that_are_committed_stay_and_are_not_repeated,
+    every_whole_part_before_a_bad_row_is_committed,
+    a_flow_of_nothing_but_bad_rows_changes_nothing,
+    a_table_is_made_with_its_key_in_any_mode,
+    a_date_stays_a_date,
 );
 
 fn load(database: &Database, content: &str, to: &str) -> crate::support::Outcome {
@@ -113,6 +117,68 @@ fn parts_that_are_committed_stay_and_are_not_repeated(database: &Database) {
     database.test.stepwell(&["resume", &outcome.run_id(), "--proxy", "proxy.yaml"]).exits(5).mentions("--from");
     assert!(database.test.read("data/bad").unwrap().contains("\n3,id,x,"));
     database.holds(&[1, 2, 3, 4]);
+}
+
+fn every_whole_part_before_a_bad_row_is_committed(database: &Database) {
+    // The first is refused by the table's type, and the second by the source.
+    for bad in ["x,y\n", "1\n"] {
+        database.execute("CREATE TABLE t (id BIGINT, name VARCHAR(20))");
+        load(database, &(numbered(2500) + bad), "table: t, commit_every: 1000")
+            .exits(1)
+            .mentions("2000 rows were committed");
+        assert_eq!(rows(database, "SELECT count(*) AS n FROM t"), "2000");
+        database.execute("DROP TABLE t");
+    }
+}
+
+fn a_flow_of_nothing_but_bad_rows_changes_nothing(database: &Database) {
+    load(database.with_table(), "id\n0\n", "table: t").exits(0);
+    database.test.write("data/in", "id\nx\ny\n");
+    flow(database, "from: {csv: /f/in}, to: {connection: db, table: t, mode: replace}, rejects: {csv: /f/bad}")
+        .exits(1)
+        .mentions("every row is bad")
+        .mentions("line 2, column `id`");
+    database.holds(&[0]);
+}
+
+fn a_table_is_made_with_its_key_in_any_mode(database: &Database) {
+    load(database, "id\n1\n", "table: t, create: true, key: id").exits(0);
+    load(database, "id\n1\n", "table: t, create: true, key: id").exits(1);
+    assert_eq!(rows(database, "SELECT id FROM t"), "1");
+}
+
+fn a_date_stays_a_date(database: &Database) {
+    database.execute("CREATE TABLE t (d DATE)");
+    load(database, "d\n2026-01-02\n", "table: t").exits(0);
+    flow(database, "from: {connection: db, sql: SELECT d FROM t}, to: {connection: db, table: u, create: true}")
+        .exits(0);
+    flow(database, "from: {connection: db, sql: SELECT d FROM u}, to: {csv: /f/out}").exits(0);
+    file_is(database, "out", "d\n2026-01-02\n");
+    flow(database, "from: {connection: db, sql: SELECT d FROM u}, to: {jsonl: /f/out}").exits(0);
+    file_is(database, "out", "{\"d\":\"2026-01-02\"}\n");
+}
+
+#[test]
+fn sqlite_knows_a_date_key_in_any_spelling() {
+    for of in ["DATE", "DATETIME"] {
+        let database = Database::sqlite();
+        database.execute(&format!(
+            "CREATE TABLE t (d {of}, shop INTEGER, v TEXT, PRIMARY KEY (d, shop));
+             INSERT INTO t VALUES ('2026-01-02', 1, 'a'), ('2026-01-02 00:00:00', 2, 'a'), ('2026-01-02T00:00:00', 3, 'a')"
+        ));
+        let content = "d,shop,v\n2026-01-02,1,b\n2026-01-02,2,b\n2026-01-02,3,b\n2026-01-03,1,c\n";
+        load(&database, content, "table: t, mode: upsert, key: [d, shop]").exits(0);
+        assert_eq!(rows(&database, "SELECT shop, v FROM t ORDER BY rowid"), "1|b;2|b;3|b;1|c");
+    }
+}
+
+#[test]
+fn a_time_in_a_date_column_of_sqlite_is_kept() {
+    let database = Database::sqlite();
+    database.execute("CREATE TABLE t (d DATE); INSERT INTO t VALUES ('2026-01-02 10:00:00')");
+    flow(&database, "from: {connection: db, sql: SELECT d FROM t}, through: [{derive: {e: d}}], to: {csv: /f/out}")
+        .exits(0);
+    file_is(&database, "out", "d,e\n2026-01-02T10:00:00,2026-01-02T10:00:00\n");
 }
 
 #[test]

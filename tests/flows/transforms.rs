@@ -57,7 +57,9 @@ fn a_sensitive_value_stays_out_of_errors_and_rejects() {
               to: {csv: /f/out}
               rejects: {csv: /f/bad}"#;
     let database = with_file("a\n1\n");
-    run(&database, package).exits(0);
+    run(&database, package).exits(1).mentions("every row is bad").never_mentions("SESAME");
+    database.test.write("data/in", "a\n1\n0\n");
+    run(&database, &package.replace("(DT_I4)k", r#"'a == "0" ? 0 : (DT_I4)k'"#)).exits(0);
     let bad = database.test.read("data/bad").unwrap();
     assert!(bad.contains("2,k,***") && !bad.contains("SESAME"), "{bad}");
 }

@@ -47,6 +47,9 @@ function send(rows, origins) {
     if (typeof row !== "object" || row === null || Array.isArray(row)) {
       throw new TypeError(`a row must be an object with a property for each column, not ${describe(row)}`);
     }
+    if (row instanceof Promise) {
+      throw new TypeError("a row is a promise; wait for the rows first, as in `await Promise.all(rows.map(...))`");
+    }
     Object.assign(all, row);
   }
   const columns = Object.keys(all);

@@ -72,6 +72,12 @@ impl Evaluator<'_> {
                 let result = target.apply(value, operand.ty)?;
                 budget.built(result.bulk()).map(|()| result)
             }),
+            Kind::NumberText(slot, operand) => {
+                let slots = self.slots;
+                self.map(node, operand, |value, _| {
+                    Ok(slots.plain_number(*slot, value.text()).map_err(ExprError::new)?.into())
+                })
+            }
             Kind::Chain(first, links) => self.chain(node, first, links),
             Kind::Concat(parts) => self.concat(node, parts),
             Kind::Choice(arms, otherwise) => self.choice(arms, otherwise),

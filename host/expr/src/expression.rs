@@ -6,7 +6,7 @@ use crate::check::{coerce, with_cast_hint};
 use crate::error::{ExprError, Outcome};
 use crate::evaluate::{blame, evaluate};
 use crate::syntax::Parser;
-use crate::tree::Node;
+use crate::tree::{Kind, Node};
 use crate::types::Type;
 use crate::value::{Value, ValueError, ValueType};
 
@@ -29,12 +29,22 @@ pub trait Names {
     fn cast_column(&mut self, name: &str, _to: Type) -> Result<(usize, Type), String> {
         self.column(name)
     }
+
+    /// Whether text that is made from this slot goes through [`Slots::plain_number`] before a cast to a number.
+    fn has_own_numbers(&self, _slot: usize) -> bool {
+        false
+    }
 }
 
 /// The values behind the slots that `Names` gave out.
 pub trait Slots {
     /// A value that is not of the slot's type is cast to it.
     fn get(&self, slot: usize) -> Result<Value, String>;
+
+    /// Text that was made from this slot, spelt as a cast reads a number.
+    fn plain_number(&self, _slot: usize, text: &str) -> Result<String, String> {
+        Ok(text.into())
+    }
 
     /// The largest text or bytes that an expression may build. It may read and write eight times that in all.
     fn max_value_size(&self) -> usize {
@@ -103,6 +113,11 @@ impl Expression {
     /// The slots that evaluating may read, in ascending order.
     pub fn slots(&self) -> Vec<usize> {
         self.root.slots_before(usize::MAX)
+    }
+
+    /// Whether it does nothing but read one slot.
+    pub fn is_copy(&self) -> bool {
+        matches!(self.root.kind, Kind::Slot(_))
     }
 
     pub fn evaluate(&self, slots: &dyn Slots) -> Result<Value, ExprError> {

@@ -21,6 +21,8 @@ pub(crate) enum Kind {
     Slot(usize),
     Unary(Unary, Box<Node>),
     Cast(Target, Box<Node>),
+    /// Text that is about to be cast to a number, and the slot that may have its own way of writing one.
+    NumberText(usize, Box<Node>),
     /// A first operand, and operators applied to it from left to right.
     Chain(Box<Node>, Vec<Link>),
     Concat(Vec<Node>),
@@ -48,7 +50,7 @@ impl Node {
     pub fn children(&self) -> Vec<&Node> {
         match &self.kind {
             Kind::Constant(_) | Kind::Slot(_) => Vec::new(),
-            Kind::Unary(_, operand) | Kind::Cast(_, operand) => vec![operand],
+            Kind::Unary(_, operand) | Kind::Cast(_, operand) | Kind::NumberText(_, operand) => vec![operand],
             Kind::Chain(first, links) => [&**first].into_iter().chain(links.iter().map(|link| &link.right)).collect(),
             Kind::Concat(parts) | Kind::Call(_, _, parts) => parts.iter().collect(),
             Kind::Choice(arms, otherwise) => {

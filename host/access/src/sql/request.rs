@@ -45,6 +45,8 @@ pub struct Column {
     pub name: String,
     /// `None` where the database does not say. In SQLite a value may differ from its column's type.
     pub value_type: Option<ValueType>,
+    /// It is declared as a day, without a time.
+    pub is_date: bool,
 }
 
 /// How a request ended.

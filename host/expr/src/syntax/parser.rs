@@ -198,8 +198,15 @@ impl<'a> Parser<'a> {
         self.casting = Some((self.lexer.span.start, target.ty));
         self.nested(Self::operand).and_then(|operand| {
             self.take_narrow_null(&operand);
+            let operand = if target.ty.is_number() { self.number_text(operand) } else { operand };
             self.checked(check::cast(target, start, operand))
         })
+    }
+
+    fn number_text(&self, operand: Node) -> Node {
+        let slots = if operand.ty.is_string() { operand.slots_before(usize::MAX) } else { Vec::new() };
+        let Some(slot) = slots.into_iter().find(|slot| self.names.has_own_numbers(*slot)) else { return operand };
+        Node { ty: operand.ty, span: operand.span.clone(), kind: Kind::NumberText(slot, Box::new(operand)) }
     }
 
     fn call(&mut self, name: &str) -> Outcome<Node> {

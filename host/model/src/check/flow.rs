@@ -200,8 +200,12 @@ impl Checker<'_, '_> {
         let connection = self.connection(&name, Some(ConnectionKind::Database))?;
         needs.push(connection);
         let (mode, key) = (to.mode.map_or(Mode::Append, |mode| mode.value), self.column_names(to.key)?);
-        if (mode == Mode::Upsert) == key.is_empty() {
+        let may_create = to.create.as_ref().is_some_and(|create| !matches!(create.node.value, Node::Bool(false)));
+        if mode == Mode::Upsert && key.is_empty() {
             return Err(self.error(span, "`mode: upsert` and `key` go together"));
+        }
+        if mode != Mode::Upsert && !key.is_empty() && !may_create {
+            return Err(self.error(span, "`key` needs `mode: upsert` or `create: true`"));
         }
         Ok(TableDestination {
             connection,

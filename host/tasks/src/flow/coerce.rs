@@ -6,46 +6,7 @@ use stepwell_access::sql::Cell;
 use stepwell_expr::{DateTime, Decimal, Value, ValueType};
 
 use super::column::{Column, type_of};
-
-/// How a file writes numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Notation {
-    pub decimal: char,
-    pub thousands: Option<char>,
-}
-
-impl Notation {
-    pub const PLAIN: Self = Self { decimal: '.', thousands: None };
-
-    /// The number with a point and without groups. None if a mark stands where this notation has none.
-    pub fn plain<'a>(self, text: &'a str, room: &'a mut String) -> Option<&'a str> {
-        if self == Self::PLAIN {
-            return Some(text);
-        }
-        let (whole, fraction) = text.split_once(self.decimal).map_or((text, None), |(whole, rest)| (whole, Some(rest)));
-        let is_mark = |c: char| self.thousands.is_some_and(|mark| c == mark || mark == ' ' && c.is_whitespace());
-        room.clear();
-        for (index, group) in whole.split(is_mark).enumerate() {
-            let first = room.trim_start_matches(['-', '+']);
-            let starts_well = index != 1 || (1..=3).contains(&first.len()) && !first.starts_with('0');
-            if group.contains('.') || !starts_well || index > 0 && group.len() != 3 {
-                return None;
-            }
-            room.push_str(group);
-        }
-        room.extend(fraction.into_iter().flat_map(|fraction| [".", fraction]));
-        Some(room)
-    }
-
-    pub fn hint(self, text: &str) -> String {
-        let is_mark = |c: char| ",.'".contains(c) || c.is_whitespace();
-        let digits = text.trim().trim_start_matches(['-', '+']);
-        let is_marked = digits.contains(is_mark) && digits.chars().all(|c| c.is_ascii_digit() || is_mark(c));
-        let thousands = self.thousands.map_or("no `thousands`".into(), |mark| format!("`thousands: \"{mark}\"`"));
-        let hint = format!("; the file is read with `decimal: \"{}\"` and {thousands}", self.decimal);
-        if is_marked { hint } else { String::new() }
-    }
-}
+use super::notation::Notation;
 
 /// Holds the text or bytes of one converted value at a time.
 #[derive(Default)]
@@ -98,10 +59,10 @@ impl Scratch {
             ValueType::Bytes => Value::parse(to, text).map_err(|_| "it is not base64")?,
             ValueType::Json => Value::parse(to, text).map_err(|_| "it is not JSON")?,
             _ => {
-                let plain = from.notation.unwrap_or(Notation::PLAIN).plain(text, &mut self.plain);
-                let wrong =
-                    || format!("it is not a number{}", from.notation.map(|of| of.hint(text)).unwrap_or_default());
-                let plain = plain.ok_or_else(wrong)?;
+                let notation = from.notation.unwrap_or(Notation::PLAIN);
+                let hint = || from.notation.map(|of| of.hint(text)).unwrap_or_default();
+                let wrong = || format!("{}{}", notation.refusal(text), hint());
+                let plain = notation.plain(text, &mut self.plain).ok_or_else(wrong)?;
                 match to {
                     ValueType::Double => {
                         return plain.parse().ok().filter(|n: &f64| n.is_finite()).map(Cell::Double).ok_or_else(wrong);
@@ -110,7 +71,7 @@ impl Scratch {
                     _ => {}
                 }
                 let number = exactly(Value::Decimal(plain.parse::<Decimal>().map_err(|_| wrong())?), to);
-                number.map_err(|cause| cause + &from.notation.map(|of| of.hint(text)).unwrap_or_default())?
+                number.map_err(|cause| cause + &hint())?
             }
         };
         self.value = value;
@@ -205,26 +166,4 @@ pub(super) fn plain_datetime(text: &str) -> Option<(&str, &str)> {
     };
     jiff::civil::Date::new(i16::from(two(y1, y2)?) * 100 + i16::from(two(y3, y4)?), two(m1, m2)?, two(d1, d2)?).ok()?;
     (two(h1, h2)? < 24 && two(n1, n2)? < 60 && two(s1, s2)? < 60).then_some((day, time))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Notation;
-
-    #[test]
-    fn marks_must_stand_where_the_notation_has_them() {
-        let german = Notation { decimal: ',', thousands: Some('.') };
-        let ungrouped = Notation { thousands: None, ..german };
-        for (notation, text, plain) in [
-            (german, "-1.234.567,89", Some("-1234567.89")),
-            (german, "1234,5", Some("1234.5")),
-            (german, "1.5", None),
-            (german, "0.125", None),
-            (german, "1234.567", None),
-            (ungrouped, "1.234", None),
-            (Notation { decimal: ',', thousands: Some(' ') }, "1\u{202f}234,5", Some("1234.5")),
-        ] {
-            assert_eq!(notation.plain(text, &mut String::new()), plain, "{text}");
-        }
-    }
 }

@@ -6,8 +6,8 @@ use stepwell_access::sql::Cell;
 use stepwell_expr::ValueType;
 use stepwell_model::{Failure, suggest};
 
-use super::coerce::Notation;
 use super::failure;
+use super::notation::Notation;
 
 /// More than any of the databases, or a spreadsheet, takes.
 pub(super) const MOST_COLUMNS: usize = 1 << 14;
@@ -20,7 +20,7 @@ pub(super) struct Column {
     pub value_type: Option<ValueType>,
     /// A datetime that is only a day.
     pub is_date: bool,
-    /// For the text of a CSV file: how it writes numbers.
+    /// For the text of a CSV file, and text that is made from it: how the file writes numbers.
     pub notation: Option<Notation>,
     /// It is made from a sensitive variable.
     pub is_secret: bool,
@@ -29,6 +29,11 @@ pub(super) struct Column {
 impl Column {
     pub fn new(name: impl Into<String>, value_type: Option<ValueType>) -> Self {
         Self { name: name.into(), value_type, ..Self::default() }
+    }
+
+    /// The notation of text that an expression or a script makes from this column. None if that is the plain one.
+    pub fn doubted_notation(&self) -> Option<Notation> {
+        self.notation.filter(|own| *own != Notation::PLAIN).map(|own| Notation { is_in_doubt: true, ..own })
     }
 
     /// Widens its type, if that is what it takes to hold this value too.

@@ -9,6 +9,7 @@ mod column;
 mod destination;
 mod events;
 mod json;
+mod notation;
 mod pipe;
 mod rejects;
 mod source;

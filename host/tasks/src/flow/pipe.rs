@@ -193,6 +193,11 @@ pub(super) fn spawn(
     };
     let thread = std::thread::Builder::new().name("flow".into()).spawn(move || {
         if let Err(failure) = stage(&mut outlet).and_then(|()| outlet.send(true)) {
+            // The good rows before it may complete a part that `commit_every` is to keep.
+            outlet.batch.drop_partial_row();
+            if !outlet.lines.is_empty() && outlet.batch.rows() == outlet.lines.len() {
+                _ = outlet.send(false);
+            }
             _ = outlet.sender.blocking_send(Err(failure));
         }
     });

@@ -65,15 +65,16 @@ impl Reject {
 
     /// Without `rejects`, it fails the step.
     pub fn unless_fatal(self, shared: &Shared) -> Result<Self, Failure> {
-        if shared.keeps_rejects {
-            return Ok(self);
-        }
-        let column = self.column.map(|name| {
+        if shared.keeps_rejects { Ok(self) } else { Err(failure(self.describe(shared))) }
+    }
+
+    pub fn describe(&self, shared: &Shared) -> String {
+        let column = self.column.as_ref().map(|name| {
             // Masked before it is cut, so that no cut leaves half a secret.
-            let value = self.value.map_or_else(|| "null".into(), |value| quoted(&shared.masked(&value)));
+            let value = self.value.as_ref().map_or_else(|| "null".into(), |value| quoted(&shared.masked(value)));
             format!(", column `{name}`, value {value}")
         });
-        Err(failure(format!("{}{}: {}", shared.place(self.line), column.unwrap_or_default(), self.reason)))
+        format!("{}{}: {}", shared.place(self.line), column.unwrap_or_default(), self.reason)
     }
 }
 

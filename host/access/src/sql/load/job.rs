@@ -13,7 +13,8 @@ use crate::sql::sink::Sink;
 pub(super) enum Order {
     Rows(Batch),
     Settle(oneshot::Sender<()>),
-    Commit { last: bool },
+    /// With whom to tell once it is done, unless it is the last.
+    Commit(Option<oneshot::Sender<()>>),
 }
 
 pub(in crate::sql) struct Job {
@@ -40,7 +41,7 @@ impl Feed<'_> {
             match self.order().await? {
                 Order::Rows(rows) => return Ok(Some(rows)),
                 Order::Settle(done) => self.settled = Some(done),
-                Order::Commit { .. } => return Err(cancelled()),
+                Order::Commit(_) => return Err(cancelled()),
             }
         }
         Ok(None)
@@ -72,26 +73,31 @@ impl<D: Driver> Conversation<'_, D> {
             self.run_all([begin], sink).await?;
             let part = async {
                 self.run_all(std::mem::take(&mut first), sink).await?;
-                let last = self.load_part(&job.load, &mut feed, sink).await?;
-                self.run_all([commit], sink).await.map(|()| last)
+                let done = self.load_part(&job.load, &mut feed, sink).await?;
+                self.run_all([commit], sink).await.map(|()| done)
             };
             match part.await {
-                Ok(true) => return Ok(()),
-                Ok(false) => {}
+                Ok(None) => return Ok(()),
+                Ok(Some(done)) => _ = done.send(()),
                 Err(fault) => return Err(self.undo(undo, fault, sink).await),
             }
         }
     }
 
-    /// True if no part follows.
-    async fn load_part(&mut self, load: &Load, feed: &mut Feed<'_>, sink: &mut Sink<'_>) -> Result<bool, Fault> {
+    /// None if no part follows.
+    async fn load_part(
+        &mut self,
+        load: &Load,
+        feed: &mut Feed<'_>,
+        sink: &mut Sink<'_>,
+    ) -> Result<Option<oneshot::Sender<()>>, Fault> {
         let (before, target, after) = load.steps();
         self.run_all(before, sink).await?;
         self.connect(sink).await?.insert(&target, feed).await?;
         self.run_all(after, sink).await?;
         feed.settled.take().and_then(|done| done.send(()).ok()).ok_or_else(cancelled)?;
         match feed.order().await? {
-            Order::Commit { last } => Ok(last),
+            Order::Commit(done) => Ok(done),
             _ => Err(cancelled()),
         }
     }

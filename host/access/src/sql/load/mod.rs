@@ -83,23 +83,28 @@ impl Loader<'_> {
                 self.order(Order::Rows(rows)).await?;
             }
         }
-        let (done, settled) = oneshot::channel();
-        self.order(Order::Settle(done)).await?;
-        tokio::select! {
-            Ok(()) = settled => Ok(()),
-            end = &mut self.job => end.and(Err(ended())),
-        }
+        self.order_and_wait(Order::Settle).await
     }
 
     /// After [`Loader::settle`]: commits, and goes on in a new transaction.
     pub async fn commit_part(&mut self) -> Result<(), Fault> {
-        self.order(Order::Commit { last: false }).await
+        self.order_and_wait(|done| Order::Commit(Some(done))).await
     }
 
     /// After [`Loader::settle`].
     pub async fn commit(mut self) -> Result<(), Fault> {
-        self.order(Order::Commit { last: true }).await?;
+        self.order(Order::Commit(None)).await?;
         self.job.await.map(drop)
+    }
+
+    async fn order_and_wait(&mut self, order: fn(oneshot::Sender<()>) -> Order) -> Result<(), Fault> {
+        let (done, carried_out) = oneshot::channel();
+        self.order(order(done)).await?;
+        tokio::select! {
+            biased;
+            Ok(()) = carried_out => Ok(()),
+            end = &mut self.job => end.and(Err(ended())),
+        }
     }
 
     async fn order(&mut self, order: Order) -> Result<(), Fault> {

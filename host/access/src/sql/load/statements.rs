@@ -5,6 +5,7 @@ use stepwell_model::plan::flow::Mode;
 
 use super::{Load, TableColumn};
 use crate::sql::lexer::Dialect;
+use crate::sql::sqlite::TIME_COLLATION;
 
 /// Where a driver puts the rows.
 pub(in crate::sql) struct Target<'a> {
@@ -93,10 +94,39 @@ impl Load {
                 ("#stepwell_stage", vec![format!("CREATE TABLE #stepwell_stage ({columns}, rowid bigint IDENTITY)")])
             }
         };
-        let mut after = self.merge(stage);
+        let mut after = if dialect == Dialect::Sqlite { self.respell_times(stage) } else { Vec::new() };
+        after.extend(self.merge(stage));
         after.push(format!("DROP TABLE {stage}"));
         let names = (0..columns.len()).map(|at| format!("c{at}")).collect();
         (before, Target { table: stage.into(), names, columns }, after)
+    }
+
+    /// SQLite keeps a time as text, so a staged key takes the spelling that the table has for the same time.
+    fn respell_times(&self, stage: &str) -> Vec<String> {
+        let is_time = |at: &usize| self.table.columns[*at].value_type == Some(ValueType::DateTime);
+        let (key, times) = (|| self.key.iter().copied(), || self.key.iter().copied().filter(is_time));
+        if times().next().is_none() {
+            return Vec::new();
+        }
+        let staged =
+            |at: usize| if is_time(&at) { format!("c{at} COLLATE {TIME_COLLATION}") } else { format!("c{at}") };
+        // The `+` makes SQLite read the table once and search the stage, as no index of the table has the collation.
+        let same = self.list(key(), " AND ", |at, name| format!("s.{} = +t.{name}", staged(at)));
+        // Spares most of a large table. An offset from UTC moves a time by a day or two at most.
+        let near = self.list(times(), " AND ", |at, name| {
+            let day = |end: &str, shift: &str| {
+                format!("(SELECT date(substr({end}(c{at}), 1, 10), '{shift} days') FROM {stage} WHERE typeof(c{at}) = 'text')")
+            };
+            format!("t.{name} BETWEEN coalesce({}, '') AND coalesce({}, 'A')", day("min", "-2"), day("max", "+3"))
+        });
+        let set = self.list(times(), ", ", |at, name| format!("c{at} = t.{name}"));
+        vec![
+            format!(
+                "CREATE INDEX temp.stepwell_keys ON stepwell_stage ({})",
+                self.list(key(), ", ", |at, _| staged(at))
+            ),
+            format!("UPDATE {stage} AS s SET {set} FROM {} AS t WHERE {near} AND {same}", self.table.quoted()),
+        ]
     }
 
     fn merge(&self, stage: &str) -> Vec<String> {

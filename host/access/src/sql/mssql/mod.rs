@@ -146,6 +146,7 @@ async fn take(item: QueryItem, destination: &mut Destination, sink: &mut Sink<'_
                 let describe = |column: &tiberius::Column| Column {
                     name: column.name().to_owned(),
                     value_type: values::value_type(column.column_type()),
+                    is_date: matches!(column.column_type(), tiberius::ColumnType::Daten),
                 };
                 sink.begin_rows(columns.iter().map(describe).collect());
                 Destination::Cursor

@@ -166,6 +166,7 @@ impl Postgres {
             let describe = |(column, shape): (&tokio_postgres::Column, &Shape)| Column {
                 name: column.name().to_owned(),
                 value_type: shape.value_type(),
+                is_date: matches!(shape, Shape::Date),
             };
             sink.begin_rows(columns.map(describe).collect());
         }

@@ -17,6 +17,7 @@ use stepwell_model::Fault;
 pub use heap::meter_sqlite_memory;
 
 use self::open::Hooks;
+pub(super) use self::times::COLLATION as TIME_COLLATION;
 pub(super) use self::values::{Declared, EXACT_DIGITS};
 use super::driver::{Allowance, Driver, cancelled, over, unreadable};
 use super::lexer::Dialect;
@@ -156,8 +157,11 @@ fn describe(prepared: &rusqlite::Statement<'_>, sink: &mut Sink<'_>) -> Result<V
         || prepared.columns().map(|column| (column.name().to_owned(), Declared::of(column.decl_type()))).collect();
     let columns: Vec<_> = std::panic::catch_unwind(std::panic::AssertUnwindSafe(read))
         .map_err(|_| Fault::new("a column's name or declared type is not UTF-8"))?;
-    let described =
-        columns.iter().map(|(name, declared)| Column { name: name.clone(), value_type: declared.value_type });
+    let described = columns.iter().map(|(name, declared)| Column {
+        name: name.clone(),
+        value_type: declared.value_type,
+        is_date: declared.is_date,
+    });
     sink.begin_rows(described.collect());
     Ok(columns)
 }

@@ -10,7 +10,7 @@ use stepwell_expr::{DateTime, Value};
 use crate::sql::request::Parameter;
 use crate::sql::statement::{Place, Statement};
 
-const COLLATION: &str = "stepwell_time";
+pub(in crate::sql) const COLLATION: &str = "stepwell_time";
 
 pub(super) fn register(connection: &Connection) -> rusqlite::Result<()> {
     // Without an offset a time is in UTC, as for SQLite's own functions. Other text sorts after all times.

@@ -15,6 +15,7 @@ pub(in crate::sql) struct Declared {
     scale: u8,
     /// Whether SQLite leaves text in it alone, even text that looks like a number.
     pub(in crate::sql) keeps_text: bool,
+    pub(super) is_date: bool,
 }
 
 impl Declared {
@@ -40,6 +41,7 @@ impl Declared {
             precision: numbers.next().flatten(),
             scale: numbers.next().flatten().unwrap_or(0),
             keeps_text,
+            is_date: name == "date",
         }
     }
 

@@ -30,11 +30,14 @@ impl CsvFormat {
     }
 
     pub fn row<'a>(&self, values: impl Iterator<Item = (&'a Column, Cell<'a>)>, out: &mut Vec<u8>) {
-        let start = out.len();
+        let (start, mut nulls) = (out.len(), 0);
         for (column, cell) in values {
             let field = out.len();
             match cell {
-                Cell::Null => out.extend(self.null_text.as_deref().unwrap_or_default().as_bytes()),
+                Cell::Null => {
+                    nulls += 1;
+                    out.extend(self.null_text.as_deref().unwrap_or_default().as_bytes());
+                }
                 Cell::Text(text) | Cell::Json(text) => {
                     out.extend((!self.is_raw && is_formula(text)).then_some(b'\''));
                     out.extend(text.as_bytes());
@@ -55,8 +58,9 @@ impl CsvFormat {
             }
             out.push(self.delimiter);
         }
-        // A row of blank fields would be read as a blank line.
-        if out[start..].iter().all(|byte| b" \t\x1A".contains(byte) || *byte == self.delimiter) {
+        // A row of blank fields would be read as a blank line. Quotes would turn a null into text, though.
+        let is_only_nulls = nulls > 1 && out.len() - start == nulls;
+        if !is_only_nulls && out[start..].iter().all(|byte| b" \t\x1A".contains(byte) || *byte == self.delimiter) {
             let end = out[start..].iter().position(|byte| *byte == self.delimiter).unwrap_or(0);
             out.insert(start + end, b'"');
             out.insert(start, b'"');

@@ -6,10 +6,11 @@ mod fit;
 mod table;
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use stepwell_engine::Attempt;
-use stepwell_model::Failure;
 use stepwell_model::plan::flow::{Destination, Source};
+use stepwell_model::{Failure, TaskContext};
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
@@ -46,6 +47,8 @@ struct Intake<'a> {
     rejects: Option<OpenFile<'a>>,
     /// Of the latest rows, until the destination has added its own.
     pending: Vec<Reject>,
+    /// The place and cause of the first bad row.
+    first_reject: Option<String>,
     shared: Arc<Shared>,
     attempt: Arc<Attempt>,
     waiter: Waiter,
@@ -94,7 +97,8 @@ impl Ends {
         let waiter = Waiter(Handle::current(), CancellationToken::new());
         let ended = waiter.1.clone();
         let writing = std::pin::pin!(Work::run(shared.limits.clone(), move |work| {
-            let intake = Intake { pipe, rejects: None, pending: Vec::new(), shared, attempt, waiter };
+            let intake =
+                Intake { pipe, rejects: None, pending: Vec::new(), first_reject: None, shared, attempt, waiter };
             Ok(self.take_all(intake, work))
         }));
         // Dropped first, since `writing` waits for its thread to tidy up.
@@ -121,13 +125,19 @@ impl Ends {
         for (name, source) in &self.map {
             let from = column::named_by("map", columns, source)?;
             renamed.push(Mapped { from, column: Column { name: name.clone(), ..columns[from].clone() } });
-            [from]
-                .into_iter()
-                .chain(column::position(column::names(columns), name))
-                .for_each(|at| is_spoken_for[at] = true);
+            is_spoken_for[from] = true;
         }
         for name in &self.drop {
             is_spoken_for[column::named_by("drop", columns, name)?] = true;
+        }
+        for (name, source) in &self.map {
+            if let Some(own) = column::position(column::names(columns), name).filter(|at| !is_spoken_for[*at]) {
+                let own = &columns[own].name;
+                return Err(failure(format!(
+                    "two columns of the flow go to `{name}`: `{source}` and `{own}`; \
+                     give `{own}` another place with `map`, or `drop` it"
+                )));
+            }
         }
         let others = columns.iter().cloned().enumerate().filter(|(at, _)| !is_spoken_for[*at]);
         renamed.extend(others.map(|(from, column)| Mapped { from, column }));
@@ -169,11 +179,18 @@ impl Intake<'_> {
         let Some(file) = self.rejects.as_mut().filter(|_| !self.pending.is_empty()) else { return Ok(()) };
         self.shared.count(|usage| &usage.rows_rejected, self.pending.len());
         self.pending.sort_by_key(|reject| reject.line);
+        self.first_reject.get_or_insert_with(|| self.pending[0].describe(&self.shared));
         self.pending.drain(..).try_for_each(|reject| file.push_readably(reject.cells()))
     }
 
     /// Whether the destination is to be committed now. The rejects go first, so that nothing can fail after it.
     fn begin_commit(&mut self) -> Result<bool, Failure> {
+        let usage = self.attempt.usage();
+        let [read, written, rejected] =
+            [&usage.rows_read, &usage.rows_written, &usage.rows_rejected].map(|count| count.load(Relaxed));
+        if let Some(first) = self.first_reject.as_ref().filter(|_| written == 0 && rejected >= read) {
+            return Err(failure(format!("every row is bad ({read} read), so nothing is written; the first: {first}")));
+        }
         self.rejects.as_mut().map(OpenFile::sync).transpose()?;
         let may_commit = self.attempt.begin_commit();
         self.rejects.take_if(|_| may_commit).map(OpenFile::commit).transpose()?;

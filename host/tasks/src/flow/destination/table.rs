@@ -65,22 +65,23 @@ impl TableEnd {
             batch: Batch::new(load.table.columns.len() + 1),
             loader: session.load(load),
             written: 0,
-            has_committed: false,
+            committed: None,
         };
         if self.holds_back {
             writer.loader.hold_back()?;
         }
         let taken = intake.each(first, |rows, intake| writer.take(rows, intake));
         if let Err(failure) = taken.and_then(|()| self.explain(intake.waiter.wait(writer.loader.settle()))) {
-            if writer.has_committed {
+            if writer.committed.is_some() {
                 intake.rescue_rejects();
             }
-            return Err(failure);
+            return Err(with_committed(failure, writer.committed));
         }
-        let may_commit = intake.begin_commit()?;
-        may_commit
-            .then(|| self.explain(intake.waiter.wait(writer.loader.commit())).map(|()| writer.written))
-            .transpose()
+        let Writer { loader, written, committed, .. } = writer;
+        let end = intake.begin_commit().and_then(|may_commit| {
+            may_commit.then(|| self.explain(intake.waiter.wait(loader.commit())).map(|()| written)).transpose()
+        });
+        end.map_err(|failure| with_committed(failure, committed))
     }
 
     fn plan(&self, mut table: Table, mapped: &[Mapped], first: &Rows) -> Result<Load, String> {
@@ -119,6 +120,15 @@ impl TableEnd {
     }
 }
 
+fn with_committed(mut failure: Failure, committed: Option<u64>) -> Failure {
+    match committed {
+        Some(1) => failure.fault.message += "; 1 row was committed before that, and stays",
+        Some(rows @ 2..) => failure.fault.message += &format!("; {rows} rows were committed before that, and stay"),
+        _ => {}
+    }
+    failure
+}
+
 fn names(table: &Table) -> impl Iterator<Item = &str> + Clone {
     table.columns.iter().map(|column| column.name.as_str())
 }
@@ -135,7 +145,8 @@ struct Writer<'a> {
     batch: Batch,
     loader: Loader<'a>,
     written: u64,
-    has_committed: bool,
+    /// The rows in the parts that are committed. Some from the first try at a commit.
+    committed: Option<u64>,
 }
 
 impl Writer<'_> {
@@ -192,8 +203,10 @@ impl Writer<'_> {
                 return Err(broken());
             }
             intake.attempt.commit_in_part().await;
-            self.has_committed = true;
-            Ok(self.loader.commit_part().await?)
+            self.committed.get_or_insert(0);
+            self.loader.commit_part().await?;
+            self.committed = Some(self.written);
+            Ok(())
         }))
     }
 }

@@ -5,10 +5,10 @@ use stepwell_expr::ValueType;
 use stepwell_model::Failure;
 use stepwell_model::plan::flow::CsvSource;
 
-use super::fields::{Field, Quoting, Record, Splitter};
+use super::fields::{Field, Quoting, Record, Splitter, USUAL_DELIMITERS};
 use super::text::TextFile;
-use crate::flow::coerce::Notation;
 use crate::flow::column::{Column, check_names};
+use crate::flow::notation::Notation;
 use crate::flow::pipe::{self, Outlet, Pipe};
 use crate::flow::rejects::Bad;
 use crate::flow::{Assembly, failure};
@@ -36,7 +36,7 @@ impl Assembly<'_> {
             delimiter: attempt.evaluate_optional(&csv.delimiter)?.map(|delimiter| delimiter.0),
             has_header: attempt.evaluate(&csv.header)?,
             skip: attempt.evaluate(&csv.skip)?,
-            notation: Notation { decimal: attempt.evaluate(&csv.decimal)?.0, thousands },
+            notation: Notation { decimal: attempt.evaluate(&csv.decimal)?.0, thousands, is_in_doubt: false },
             trims: attempt.evaluate_optional(&csv.trim)?,
             null_text: attempt.evaluate_optional(&csv.null_text)?,
             names: self.task.columns.iter().map(|column| column.name.clone()).collect(),
@@ -54,7 +54,8 @@ impl Assembly<'_> {
 
 impl Settings {
     fn read(mut self, mut file: TextFile, outlet: &mut Outlet) -> Result<(), Failure> {
-        let delimiter = self.start(&mut file)?;
+        let given = self.start(&mut file)?;
+        let delimiter = given.unwrap_or(b',');
         let (splitter, mut record, mut room) = (Splitter::new(delimiter), Record::default(), String::new());
         let shared = outlet.shared.clone();
         if !splitter.next(&mut file, &mut record, &shared)? {
@@ -63,12 +64,21 @@ impl Settings {
         }
         let columns =
             self.columns(&file.text, &record, delimiter).map_err(|cause| shared.failure(record.line, cause))?;
+        if given.is_none()
+            && let Some(other) = splitter.rival(&file, record.start, TOP_LINES)
+        {
+            let other = char::from(other).escape_default();
+            let cause = format!(
+                "the first lines split at \"{other}\" as well as at \",\"; set `delimiter: \"{other}\"` or `delimiter: \",\"`"
+            );
+            return Err(shared.failure(record.line, cause));
+        }
         check_names(&columns, &format!("{} {}: the header", shared.origin, record.line))?;
         outlet.begin(columns);
         let is_padded = |field: &Field| file.text[field.start..field.end].starts_with(' ');
         let has_padded_header = self.has_header && record.fields.len() > 1 && record.fields[1..].iter().all(is_padded);
         self.trims = self.trims.or(Some(has_padded_header));
-        let (columns, mut is_first) = (outlet.columns.clone(), true);
+        let (columns, header_width, mut is_first) = (outlet.columns.clone(), record.fields.len(), true);
         while is_first && !self.has_header || splitter.next(&mut file, &mut record, &shared)? {
             let text = &file.text;
             match self.flaw(text, &record, &columns) {
@@ -78,16 +88,21 @@ impl Settings {
                         .for_each(|field| outlet.batch.push(self.cell(text, *field, &mut room)));
                     outlet.end_row(record.line)?;
                 }
-                // Every row would be rejected.
-                Some(flaw) if is_first && columns.len() == 1 => {
-                    return Err(shared.failure(record.line, format_args!("{flaw}; {TITLE}")));
-                }
-                Some(flaw) => {
-                    let flaw = if record.line <= TOP_LINES && record.fields.len() > columns.len() {
-                        format!("{flaw}; {TITLE}")
-                    } else {
-                        flaw
-                    };
+                Some(mut flaw) => {
+                    let is_wide = record.fields.len() > columns.len() && !record.has_stray_quote;
+                    let lacks_name = is_wide && record.fields.len() <= header_width;
+                    if lacks_name {
+                        flaw =
+                            format!("the row has a value after column {}, where the header's names end", columns.len());
+                    }
+                    let may_be_header = is_wide && record.line <= TOP_LINES && !has_number(text, &record);
+                    // Every row would be rejected, or read under the title's names.
+                    if is_first && (columns.len() == 1 || lacks_name && may_be_header) {
+                        return Err(shared.failure(record.line, format_args!("{flaw}; {TITLE}")));
+                    }
+                    if may_be_header {
+                        flaw = format!("{flaw}; {TITLE}");
+                    }
                     outlet.reject(Bad::row(flaw).at(record.line, &text[record.start..record.end]))?;
                 }
             }
@@ -97,7 +112,7 @@ impl Settings {
     }
 
     /// Passes over what precedes the header, and gives the delimiter, which Excel's line `sep=;` may name.
-    fn start(&self, file: &mut TextFile) -> Result<u8, Failure> {
+    fn start(&self, file: &mut TextFile) -> Result<Option<u8>, Failure> {
         file.read_more()?;
         let named = match file.text.as_bytes() {
             [b's', b'e', b'p', b'=', named, b'\r' | b'\n', ..] if *named != b'"' => Some(*named),
@@ -108,14 +123,14 @@ impl Settings {
                 break;
             }
         }
-        Ok(self.delimiter.or(named).unwrap_or(b','))
+        Ok(self.delimiter.or(named))
     }
 
     fn columns(&self, text: &str, first: &Record, delimiter: u8) -> Result<Vec<Column>, String> {
         let is_lone = matches!(first.fields[..], [Field { quoting: Quoting::None, .. }]);
         if first.has_stray_quote || is_lone && (self.has_header || self.delimiter.is_none()) {
             let line = &text.as_bytes()[first.start..first.end];
-            if let Some(other) = b";\t|,".iter().find(|other| **other != delimiter && line.contains(other)) {
+            if let Some(other) = USUAL_DELIMITERS.iter().find(|other| **other != delimiter && line.contains(other)) {
                 let [used, other] = [delimiter, *other].map(|byte| char::from(byte).escape_default());
                 return Err(format!(
                     "the line does not split at \"{used}\"; set `delimiter: \"{other}\"`, or, {TITLE}"
@@ -154,7 +169,9 @@ impl Settings {
             .get(wanted..)
             .is_none_or(|extra| extra.iter().any(|field| !text[field.start..field.end].trim().is_empty()))
         {
-            return Some(format!("the row has {} fields where the file has {wanted} columns", fields.len()));
+            let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+            let (fields, columns) = (counted(fields.len(), "field"), counted(wanted, "column"));
+            return Some(format!("the row has {fields} where the file has {columns}"));
         }
         let is_name = |(field, column): (&Field, &Column)| {
             let own = &text.as_bytes()[field.start..field.end];
@@ -173,6 +190,10 @@ impl Settings {
         let text = if self.trims == Some(true) { text.trim() } else { text };
         if self.null_text.as_deref() == Some(text) { Cell::Null } else { Cell::Text(text) }
     }
+}
+
+fn has_number(text: &str, record: &Record) -> bool {
+    record.fields.iter().any(|field| text[field.start..field.end].trim().parse().is_ok_and(f64::is_finite))
 }
 
 fn unquoted<'a>(text: &'a str, field: Field, room: &'a mut String) -> &'a str {

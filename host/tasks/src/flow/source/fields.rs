@@ -6,6 +6,8 @@ use super::text::TextFile;
 use crate::flow::column::MOST_COLUMNS;
 use crate::flow::pipe::Shared;
 
+pub(super) const USUAL_DELIMITERS: [u8; 4] = *b";\t|,";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Quoting {
     None,
@@ -59,9 +61,7 @@ impl Splitter {
             match self.scan(file.text.as_bytes(), file.at, file.is_whole, record) {
                 Scan::Whole { next, lines } => {
                     (record.line, file.line, file.at) = (file.line, file.line + lines, next);
-                    // Ctrl-Z ends a file from DOS.
-                    let is_blank = |byte: &u8| matches!(byte, b' ' | b'\t' | 0x1A) || *byte == self.delimiter;
-                    if !file.text.as_bytes()[record.start..record.end].iter().all(is_blank) {
+                    if !self.is_blank(&file.text.as_bytes()[record.start..record.end]) {
                         return Ok(true);
                     }
                 }
@@ -73,6 +73,31 @@ impl Splitter {
                 _ => file.read_more()?,
             }
         }
+    }
+
+    /// Another usual delimiter that stands outside quotes equally often in each of the first lines from `start`.
+    pub fn rival(&self, file: &TextFile, start: usize, lines: u64) -> Option<u8> {
+        let (bytes, mut record) = (file.text.as_bytes(), Record::default());
+        USUAL_DELIMITERS.into_iter().filter(|other| *other != self.delimiter).find(|other| {
+            let (mut at, mut counts) = (start, Vec::new());
+            for _ in 0..lines {
+                let Scan::Whole { next, .. } = self.scan(bytes, at, file.is_whole, &mut record) else { break };
+                at = next;
+                if !self.is_blank(&bytes[record.start..record.end]) {
+                    let bare = record.fields.iter().filter(|field| field.quoting == Quoting::None);
+                    let bare = bare.flat_map(|field| &bytes[field.start..field.end]);
+                    counts.push(bare.filter(|byte| *byte == other).count());
+                }
+            }
+            counts.dedup();
+            matches!(counts[..], [count] if count > 0)
+        })
+    }
+
+    /// Ctrl-Z ends a file from DOS.
+    #[inline]
+    fn is_blank(&self, line: &[u8]) -> bool {
+        line.iter().all(|byte| matches!(byte, b' ' | b'\t' | 0x1A) || *byte == self.delimiter)
     }
 
     #[inline]

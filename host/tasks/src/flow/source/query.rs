@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use stepwell_access::sql::{Batch, Cursor};
+use stepwell_access::sql::{Batch, Cell, Cursor};
 use stepwell_model::Failure;
 use stepwell_model::plan::flow::Query;
 
@@ -48,7 +48,9 @@ impl Assembly<'_> {
         let database = self.database(query.connection).await?;
         let mut cursor = database.session.query(text, parameters).await?;
         let first = cursor.next().await?;
-        let mut columns: Vec<_> = cursor.columns().iter().map(|own| Column::new(&own.name, own.value_type)).collect();
+        let columns = cursor.columns().iter();
+        let mut columns: Vec<_> =
+            columns.map(|own| Column { is_date: own.is_date, ..Column::new(&own.name, own.value_type) }).collect();
         if columns.is_empty() {
             return Err(failure("the SQL gives no rows; a flow needs a query such as SELECT"));
         }
@@ -57,6 +59,8 @@ impl Assembly<'_> {
             if cursor.columns()[at].value_type.is_none() {
                 columns[at].admit(cell);
             }
+            // SQLite lets a DATE hold times too.
+            columns[at].is_date &= !matches!(cell, Cell::DateTime(text) if !text.ends_with("T00:00:00"));
         }
         Ok((database, cursor, columns, first))
     }

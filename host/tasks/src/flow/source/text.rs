@@ -90,6 +90,12 @@ impl TextFile {
             match ([UTF_16LE, UTF_16BE].contains(&encoding), bytes.iter().take(4).any(|byte| *byte == 0)) {
                 (false, true) => return Some("it starts like UTF-16; set `encoding` to utf-16le or utf-16be"),
                 (true, _) if !bytes.contains(&0) => return Some("it is not UTF-16, as `encoding` says"),
+                (true, _) if self.is_byte_swapped() => {
+                    return Some(match encoding == UTF_16LE {
+                        true => "it is big-endian UTF-16; set `encoding` to utf-16be",
+                        false => "it is little-endian UTF-16; set `encoding` to utf-16le",
+                    });
+                }
                 _ => {}
             }
         }
@@ -98,6 +104,12 @@ impl TextFile {
         }
         self.has_shown_its_encoding = true;
         str::from_utf8(bytes).is_ok().then_some("it is UTF-8, not what `encoding` says")
+    }
+
+    /// In the wrong byte order, UTF-16 has no line breaks, and the zeros of ASCII are in the low bytes.
+    fn is_byte_swapped(&self) -> bool {
+        let swapped = self.text.chars().filter(|c| u32::from(*c) & 0xFF == 0).count();
+        !self.text.contains(['\n', '\r']) && swapped > self.text.chars().filter(char::is_ascii).count()
     }
 
     /// The next line, without its ending.

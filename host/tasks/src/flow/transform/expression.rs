@@ -6,8 +6,9 @@ use stepwell_model::plan::flow::RowExpr;
 use stepwell_model::{Failure, Reason};
 
 use crate::flow::Assembly;
-use crate::flow::coerce::{Notation, Scratch, as_cell};
+use crate::flow::coerce::{Scratch, as_cell};
 use crate::flow::column::{self, Column, type_of};
+use crate::flow::notation::Notation;
 use crate::flow::pipe::{Pipe, Row, each_row};
 use crate::flow::rejects::Bad;
 
@@ -33,6 +34,16 @@ enum Slot {
         column: Column,
         cast: Option<ValueType>,
     },
+}
+
+impl Slot {
+    /// That of text which is made from it. A column that is cast to a number at once leaves no doubt.
+    fn doubted_notation(&self) -> Option<Notation> {
+        match self {
+            Self::Column { column, cast, .. } if !cast.is_some_and(|to| to.is_number()) => column.doubted_notation(),
+            _ => None,
+        }
+    }
 }
 
 struct Compiled {
@@ -64,7 +75,10 @@ impl Assembly<'_> {
                 let one = bound.compile(&columns, &origins, format!("deriving `{name}`"))?;
                 let of = Column::new(name, Some(one.expression.value_type()));
                 let is_date = one.expression.result_type() == Type::DbDate;
-                let at = column::put(&mut columns, Column { is_date, is_secret: one.is_secret, ..of });
+                let at = column::put(
+                    &mut columns,
+                    Column { is_date, notation: one.notation(), is_secret: one.is_secret, ..of },
+                );
                 origins.resize(columns.len(), Origin::Input(0));
                 origins[at] = Origin::Derived(compiled.len());
                 compiled.push(one);
@@ -181,9 +195,22 @@ impl Names for Resolver<'_> {
     fn cast_column(&mut self, name: &str, to: Type) -> Result<(usize, Type), String> {
         self.add_column(name, Some(to.value_type()))
     }
+
+    fn has_own_numbers(&self, slot: usize) -> bool {
+        self.slots[slot].doubted_notation().is_some()
+    }
 }
 
 impl Compiled {
+    /// How its result writes numbers.
+    fn notation(&self) -> Option<Notation> {
+        match &self.slots[..] {
+            _ if self.expression.value_type() != ValueType::String => None,
+            [Slot::Column { column, .. }] if self.expression.is_copy() => column.notation,
+            slots => slots.iter().find_map(Slot::doubted_notation),
+        }
+    }
+
     fn evaluate(&self, row: Row<'_>, derived: &[Value]) -> Result<Value, Bad> {
         self.expression.evaluate(&Values { compiled: self, row, derived }).map_err(|error| {
             let error = if self.is_secret { error.masked() } else { error };
@@ -229,7 +256,10 @@ impl Slots for Values<'_> {
     fn get(&self, slot: usize) -> Result<Value, String> {
         let (cell, column, cast) = match &self.compiled.slots[slot] {
             Slot::Variable(value) => return Ok(value.clone()),
-            Slot::Column { origin: Origin::Derived(at), .. } => return Ok(self.derived[*at].clone()),
+            Slot::Column { origin: Origin::Derived(at), column, cast } => match &self.derived[*at] {
+                Value::String(text) if cast.is_some() => (Cell::Text(text), column, *cast),
+                value => return Ok(value.clone()),
+            },
             Slot::Column { origin: Origin::Input(at), column, cast } => (self.row.cell(*at), column, *cast),
         };
         match (cell, column.notation, cast) {
@@ -238,7 +268,12 @@ impl Slots for Values<'_> {
                 Ok(Value::Null)
             }
             (Cell::Text(text), Some(notation), Some(to)) if to.is_number() && notation != Notation::PLAIN => {
-                Ok(notation.plain(text.trim(), &mut String::new()).ok_or("it is not a number")?.into())
+                Ok(respelt(notation, text)?.into())
+            }
+            // As a date, it would lose its time.
+            (Cell::DateTime(text), ..) if column.is_date && !text.ends_with("T00:00:00") => {
+                Err("it has a time of day, unlike the column's first values; declare it `datetime` under `columns`"
+                    .into())
             }
             (Cell::Json(text), ..) => Ok(text.into()),
             _ if cell == Cell::Null || type_of(cell) == column.value_type => Ok(cell.to_value()),
@@ -253,7 +288,16 @@ impl Slots for Values<'_> {
         }
     }
 
+    fn plain_number(&self, slot: usize, text: &str) -> Result<String, String> {
+        respelt(self.compiled.slots[slot].doubted_notation().unwrap_or(Notation::PLAIN), text)
+    }
+
     fn max_value_size(&self) -> usize {
         self.compiled.largest
     }
+}
+
+fn respelt(notation: Notation, text: &str) -> Result<String, String> {
+    let text = text.trim();
+    notation.plain(text, &mut String::new()).map(str::to_owned).ok_or_else(|| notation.refusal(text).to_owned())
 }

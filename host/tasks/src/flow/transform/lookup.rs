@@ -78,6 +78,9 @@ impl Assembly<'_> {
                 let found =
                     key.of(own.iter().map(|at| (row.cell(*at), &row.columns()[*at]))).and_then(|key| index.get(key));
                 let bad = |reason: &str| Err(Bad::value(&row.columns()[own[0]], row.cell(own[0]), reason));
+                if found.is_none() {
+                    key.check_doubts(row, &own)?;
+                }
                 match (found, missing) {
                     (Some(Found { is_ambiguous: true, .. }), _) => {
                         return bad("the lookup has several rows for it, which differ");
@@ -136,6 +139,19 @@ impl Key {
     fn new(types: impl Iterator<Item = Option<ValueType>>) -> Self {
         let types = types.map(|of| of.unwrap_or(ValueType::String)).collect();
         Self { types, spelt: Vec::new(), scratch: Scratch::default() }
+    }
+
+    /// Text that could be either of two numbers must not pass for a key without a match.
+    fn check_doubts(&self, row: Row<'_>, own: &[usize]) -> Result<(), Bad> {
+        for (at, _) in own.iter().zip(&self.types).filter(|(_, to)| to.is_number()) {
+            let column = &row.columns()[*at];
+            if let (Some(notation), cell @ Cell::Text(text)) = (column.notation, row.cell(*at))
+                && notation.is_ambiguous(text.trim())
+            {
+                return Err(Bad::value(column, cell, notation.refusal(text.trim())));
+            }
+        }
+        Ok(())
     }
 
     /// None for what matches nothing: null, or a value that is not of the type.

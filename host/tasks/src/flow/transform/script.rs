@@ -191,6 +191,10 @@ impl Intake {
                 columns.push(Column::new(name, None));
             }
         }
+        // Any text may have been made from any field of the file.
+        if let Some(doubted) = given.iter().find_map(Column::doubted_notation) {
+            columns.iter_mut().for_each(|column| column.notation = Some(doubted));
+        }
         self.positions = column::names(&columns).map(Into::into).zip(0..).collect();
         Ok(columns)
     }

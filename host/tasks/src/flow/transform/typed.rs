@@ -2,7 +2,7 @@
 
 use jiff::fmt::strtime;
 use stepwell_access::sql::{Batch, Cell};
-use stepwell_expr::{DateTime, Value};
+use stepwell_expr::{DateTime, Value, ValueType};
 use stepwell_model::Failure;
 use stepwell_model::plan::flow::Declared;
 
@@ -28,7 +28,7 @@ impl Assembly<'_> {
                 columns[at] = Column {
                     value_type: Some(one.value_type),
                     is_date: one.is_date,
-                    notation: None,
+                    notation: given[at].notation.filter(|_| one.value_type == ValueType::String),
                     ..given[at].clone()
                 };
                 types[at] = Some(one);
