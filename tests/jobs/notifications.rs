@@ -127,7 +127,10 @@ fn a_server_delivers_what_a_dead_process_left_and_tells_of_its_job() {
     );
     apply(&test, "operator", &webhook.operator("retry: {initial: 1m}")).exits(0);
     test.stepwell(&["job", "apply", "j.yaml"]).exits(0);
-    test.spawn(&["job", "start", "j"]).wait_for("answered 503").signal(Signal::KILL).finish();
+    let waiting = test.spawn(&["job", "start", "j"]).wait_for("answered 503");
+    // The notification is recorded before the job's end, so that no death can lose it.
+    eventually(&test, || test.stepwell(&["job", "history", "--json"]).json_lines()[0]["status"] == "failure");
+    waiting.signal(Signal::KILL).finish();
     test.spawn(&["job", "start", "j", "--step", "B", "--json"]).wait_for("slow").signal(Signal::KILL).finish();
     let _server = serve(&test, &[]);
     eventually(&test, || notifications(&test) == ["success 2 ", "success 1 "]);
