@@ -1,13 +1,14 @@
 //! A throwaway PostgreSQL on loopback, shared by one process and gone when that process ends, however it ends.
 
 use std::fs;
+use std::io::{Read, Write};
 use std::net::TcpListener;
 use std::os::unix::fs::{PermissionsExt, chown};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 pub const USER: &str = "stepwell";
@@ -16,21 +17,38 @@ pub const PASSWORD: &str = "pw-5c1e-of-the-test";
 const NOBODY: u32 = 65534;
 
 /// Holds the server until its standard input closes. It also tidies up after a start that fails.
+/// A line of input is `start`, or a signal that stops the server, and is answered once it is obeyed.
 const KEEPER: &str = r#"
+    start() {
+        "$1/postgres" -D data -h 127.0.0.1 -p "$2" -k '' -c fsync="$4" -c timezone=UTC -c max_connections=200 \
+            -c ssl=on -c ssl_cert_file="$PWD/server.pem" -c ssl_key_file="$PWD/server.key" >>log 2>&1 &
+        server=$!
+    }
+    stop() { [ -z "$server" ] || kill "-$1" "$server"; wait; server=; }
     "$1/initdb" -D data -U "$3" --pwfile password -A scram-sha-256 -E UTF8 --no-locale --no-sync >log 2>&1 &&
-        printf 'host all trusted all trust\nhost all all all scram-sha-256\n' >data/pg_hba.conf &&
-        { "$1/postgres" -D data -h 127.0.0.1 -p "$2" -k '' -F -c timezone=UTC -c max_connections=200 \
-            -c ssl=on -c ssl_cert_file="$PWD/server.pem" -c ssl_key_file="$PWD/server.key" >>log 2>&1 & }
-    read -r _
-    kill -QUIT $!; wait; rm -rf "$PWD"
+        printf 'host all trusted all trust\nhost all all all scram-sha-256\n' >data/pg_hba.conf && start "$@"
+    while read -r order; do
+        if [ "$order" = start ]; then start "$@"; else stop "$order"; fi
+        echo
+    done
+    stop QUIT; rm -rf "$PWD"
 "#;
+
+/// As `pg_ctl --mode` names them.
+#[derive(Clone, Copy, Debug)]
+pub enum Shutdown {
+    Fast,
+    /// Like a crash: the next start recovers from the log.
+    Immediate,
+}
 
 pub struct PostgresServer {
     pub port: u16,
     /// Its self-signed certificate, for `localhost`, in PEM.
     pub certificate: String,
     programs: PathBuf,
-    _keeper: Child,
+    folder: PathBuf,
+    keeper: Mutex<Child>,
 }
 
 impl PostgresServer {
@@ -51,6 +69,42 @@ impl PostgresServer {
         format!("postgres://127.0.0.1:{}/{database}", self.port)
     }
 
+    /// What `STEPWELL_CATALOG` takes.
+    pub fn url_with_password(&self, database: &str) -> String {
+        format!("postgres://{USER}:{PASSWORD}@127.0.0.1:{}/{database}", self.port)
+    }
+
+    /// All that the database holds, as SQL.
+    pub fn dump(&self, database: &str) -> String {
+        let output =
+            Command::new(self.programs.join("pg_dump")).arg(self.url_with_password(database)).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    pub fn stop(&self, how: Shutdown) {
+        self.order(match how {
+            Shutdown::Fast => "INT",
+            Shutdown::Immediate => "QUIT",
+        });
+    }
+
+    pub fn start_again(&self) {
+        self.order("start");
+        self.wait_until_up();
+    }
+
+    pub fn restart(&self, how: Shutdown) {
+        self.stop(how);
+        self.start_again();
+    }
+
+    fn order(&self, order: &str) {
+        let keeper = &mut *self.keeper.lock().unwrap();
+        writeln!(keeper.stdin.as_mut().unwrap(), "{order}").unwrap();
+        keeper.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    }
+
     /// Runs SQL without Stepwell. A line for each row, with `|` between columns.
     pub fn psql(&self, database: &str, sql: &str) -> String {
         let output = self.try_psql(database, sql);
@@ -65,6 +119,15 @@ impl PostgresServer {
     }
 
     pub fn start() -> PostgresServer {
+        PostgresServer::start_with_fsync("off")
+    }
+
+    /// One that waits for the disk at each commit, as a real one does.
+    pub fn start_durable() -> PostgresServer {
+        PostgresServer::start_with_fsync("on")
+    }
+
+    fn start_with_fsync(fsync: &str) -> PostgresServer {
         let programs = programs();
         let owner = rustix::process::geteuid().is_root().then_some(NOBODY);
         let identity = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();
@@ -79,20 +142,25 @@ impl PostgresServer {
 
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
         let mut keeper = Command::new("sh");
-        keeper.args(["-c", KEEPER, "sh"]).arg(&programs).args([&port.to_string(), USER]).current_dir(&folder);
+        keeper.args(["-c", KEEPER, "sh"]).arg(&programs).args([&port.to_string(), USER, fsync]).current_dir(&folder);
         // In a group of its own, it outlives a Ctrl-C for long enough to tidy up.
-        keeper.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
+        keeper.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).process_group(0);
         if let Some(owner) = owner {
             keeper.uid(owner).gid(owner);
         }
-        let server = PostgresServer { port, certificate, programs, _keeper: keeper.spawn().unwrap() };
+        let server =
+            PostgresServer { port, certificate, programs, folder, keeper: Mutex::new(keeper.spawn().unwrap()) };
+        server.wait_until_up();
+        server
+    }
+
+    fn wait_until_up(&self) {
         let deadline = Instant::now() + Duration::from_secs(60);
-        while !server.try_psql("postgres", "SELECT").status.success() {
-            let log = || fs::read_to_string(folder.join("log")).unwrap_or_default();
+        while !self.try_psql("postgres", "SELECT").status.success() {
+            let log = || fs::read_to_string(self.folder.join("log")).unwrap_or_default();
             assert!(Instant::now() < deadline, "PostgreSQL did not start:\n{}", log());
             std::thread::sleep(Duration::from_millis(100));
         }
-        server
     }
 }
 

@@ -6,6 +6,7 @@
 //! test.stepwell(&["runs"]).exits(0).mentions("stopped");
 //! ```
 
+mod catalog;
 mod outcome;
 mod process;
 
@@ -14,6 +15,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub use catalog::with_postgres;
 pub use outcome::Outcome;
 pub use process::Process;
 pub use rustix::process::Signal;
@@ -59,19 +61,24 @@ pub fn unindent(text: &str) -> String {
 pub struct Test {
     root: PathBuf,
     env: Vec<(OsString, OsString)>,
+    shared: Option<catalog::SharedCatalog>,
     _folder: TempDir,
 }
 
 impl Default for Test {
     fn default() -> Test {
-        let folder = TempDir::new().unwrap();
-        let root = folder.path().canonicalize().unwrap();
-        fs::create_dir(root.join("work")).unwrap();
-        Test { root, env: Vec::new(), _folder: folder }
+        if catalog::is_postgres_wanted() { Test::in_new_folder().on_postgres() } else { Test::in_new_folder() }
     }
 }
 
 impl Test {
+    fn in_new_folder() -> Test {
+        let folder = TempDir::new().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        fs::create_dir(root.join("work")).unwrap();
+        Test { root, env: Vec::new(), shared: None, _folder: folder }
+    }
+
     pub fn new() -> Test {
         Test::default()
     }
@@ -132,16 +139,12 @@ impl Test {
         self.root.join("home")
     }
 
-    /// Whether any byte of the catalog's files spells `text`.
-    pub fn catalog_holds(&self, text: &str) -> bool {
-        let files = fs::read_dir(self.home()).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
-        files.map(|path| fs::read(path).unwrap()).any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
-    }
-
     /// Any program, with this test's working directory and environment.
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.path("")).env("STEPWELL_HOME", self.home()).env("STEPWELL_CACHE", scratch("cache"));
+        command.env_remove("STEPWELL_CATALOG").env_remove("STEPWELL_KEY_FILE");
+        command.envs(self.shared.iter().map(|shared| ("STEPWELL_CATALOG", shared.url())));
         command.env("NO_COLOR", "1").envs(self.env.iter().cloned());
         command
     }

@@ -1,12 +1,12 @@
 //! A run's commits in order: each holds event lines and perhaps a journal entry.
 
-use rusqlite::{Connection, params};
-
+use crate::database::{Connection, Read, params};
 use crate::{Catalog, Result};
 
 /// The low bits of a batch's id are its position in its run, and the rest are the run's id.
 const POSITION_BITS: u32 = 36;
-const PAGE_BYTES: usize = 256 * 1024;
+const PAGE_BYTES: i64 = 256 * 1024;
+const BATCHES_MEASURED_AT_ONCE: usize = 512;
 
 /// A place in a run's history. The default is its start.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,23 +25,31 @@ pub(crate) fn ids(run: u64, start: Cursor) -> [i64; 2] {
     [first.saturating_add_unsigned(start.0), first.saturating_add(1 << POSITION_BITS)]
 }
 
+/// On PostgreSQL, only while the run is running under this lease, and false otherwise. The lock on its row makes
+/// this and [`Catalog::seize_run`] take turns. Sent twice, it leaves the same batch.
 pub(crate) fn append(
     connection: &Connection,
-    run: u64,
+    (run, lease): (u64, Option<i64>),
     position: Cursor,
     entry: Option<&[u8]>,
     events: &[u8],
-) -> rusqlite::Result<()> {
+) -> Read<bool> {
     let [id, _] = ids(run, position);
-    let mut insert = connection.prepare_cached("INSERT INTO batch (id, entry, events) VALUES (?1, ?2, ?3)")?;
-    insert.execute(params![id, entry, events]).map(drop)
+    let plain = "INSERT INTO batch (id, entry, events) VALUES (?1, ?2, ?3)";
+    let fenced = "INSERT INTO batch (id, entry, events)
+                  SELECT ?1, ?2, ?3 FROM run WHERE id = ?4 AND lease = ?5 AND status = 'running' FOR SHARE
+                  ON CONFLICT (id) DO UPDATE SET entry = excluded.entry";
+    match lease {
+        None => connection.change(plain, params![id, entry, events]),
+        Some(lease) => connection.change(fenced, params![id, entry, events, run, lease]),
+    }
 }
 
 impl Catalog {
     /// The next page of a run's recorded events.
     pub fn events(&self, run: u64, start: Cursor) -> Result<EventPage> {
         let mut lines = String::new();
-        let next = self.read_page("events", run, start, |events| lines.push_str(&String::from_utf8_lossy(events)))?;
+        let next = self.read_page("events", run, start, |events| lines.push_str(&String::from_utf8_lossy(&events)))?;
         Ok(EventPage { lines, next })
     }
 
@@ -49,7 +57,7 @@ impl Catalog {
     pub fn journal(&self, run: u64) -> Result<Vec<Vec<u8>>> {
         let (mut entries, mut start) = (Vec::new(), Cursor::default());
         loop {
-            let next = self.read_page("entry", run, start, |entry| entries.push(entry.to_vec()))?;
+            let next = self.read_page("entry", run, start, |entry| entries.push(entry))?;
             if next == start {
                 return Ok(entries);
             }
@@ -58,22 +66,37 @@ impl Catalog {
     }
 
     /// Reading by pages keeps memory flat, and holds up neither this process's writers nor checkpoints.
-    fn read_page(&self, column: &str, run: u64, start: Cursor, mut take: impl FnMut(&[u8])) -> Result<Cursor> {
-        let query = format!("SELECT id, {column} FROM batch WHERE id >= ?1 AND id < ?2 ORDER BY id");
+    fn read_page(&self, column: &str, run: u64, start: Cursor, mut take: impl FnMut(Vec<u8>)) -> Result<Cursor> {
+        let query =
+            format!("SELECT {column} FROM batch WHERE id >= ?1 AND id < ?2 AND {column} IS NOT NULL ORDER BY id");
+        let [first, end] = ids(run, start);
         self.database.with(|connection| {
-            let mut statement = connection.prepare_cached(&query)?;
-            let mut rows = statement.query(ids(run, start))?;
-            let (mut next, mut bytes) = (start, 0);
-            while bytes < PAGE_BYTES
-                && let Some(row) = rows.next()?
-            {
-                next = Cursor(row.get::<_, i64>(0)?.cast_unsigned() % (1 << POSITION_BITS) + 1);
-                if let Some(content) = row.get_ref(1)?.as_blob_or_null()? {
-                    bytes += content.len();
-                    take(content);
-                }
+            let next = end_of_page(connection, column, first, end)?;
+            if next > first {
+                connection.all(&query, [first, next], |row| row.get(0).map(&mut take))?;
             }
-            Ok(next)
+            Ok(Cursor(start.0 + next.abs_diff(first)))
         })
+    }
+}
+
+/// One past the page's last id. Sizes are read first, since a server sends all that it is asked for.
+fn end_of_page(connection: &Connection, column: &str, mut next: i64, end: i64) -> Read<i64> {
+    let query = format!(
+        "SELECT id, coalesce(length({column}), 0) FROM batch WHERE id >= ?1 AND id < ?2
+         ORDER BY id LIMIT {BATCHES_MEASURED_AT_ONCE}"
+    );
+    let mut bytes = 0;
+    loop {
+        let sizes: Vec<(i64, i64)> = connection.all(&query, [next, end], |row| Ok((row.get(0)?, row.get(1)?)))?;
+        for (id, size) in &sizes {
+            (next, bytes) = (id + 1, bytes + size);
+            if bytes >= PAGE_BYTES {
+                return Ok(next);
+            }
+        }
+        if sizes.len() < BATCHES_MEASURED_AT_ONCE {
+            return Ok(next);
+        }
     }
 }

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use rusqlite::{Connection, params};
 use stepwell_model::Source;
 
-use crate::rows::{Queries, now, number, time};
+use crate::database::{Connection, Read, params};
+use crate::rows::{now, number, time};
 use crate::{Catalog, CatalogError, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,7 +67,7 @@ impl Catalog {
     pub fn apply(&self, kind: Kind, name: &str, definition: &Definition) -> Result<Applied> {
         self.apply_and(kind, name, definition, |connection, applied| {
             let older = "DELETE FROM definition WHERE kind = ?1 AND name = ?2 AND version < ?3";
-            connection.change(older, params![kind.name(), name, applied.version.cast_signed()]).map(drop)
+            connection.change(older, params![kind.name(), name, applied.version]).map(drop)
         })
     }
 
@@ -76,7 +76,7 @@ impl Catalog {
         kind: Kind,
         name: &str,
         Definition { source, base }: &Definition,
-        also: impl FnOnce(&Connection, Applied) -> rusqlite::Result<()>,
+        also: impl Fn(&Connection, Applied) -> Read<()>,
     ) -> Result<Applied> {
         let same = match self.definition(kind, name, None) {
             Ok((revision, old)) => (old.source.text() == source.text() && old.base == *base).then_some(revision),
@@ -102,8 +102,8 @@ impl Catalog {
         let query = "SELECT version, applied_ms, base, sealed FROM definition
                      WHERE kind = ?1 AND name = ?2 AND version = coalesce(?3, version) ORDER BY version DESC LIMIT 1";
         let found = self.database.with(|connection| {
-            connection.first(query, params![kind.name(), name, version.map(u64::cast_signed)], |row| {
-                Ok((number(row, 0)?, time(row, 1)?, row.get::<_, String>(2)?, row.get(3)?))
+            connection.first(query, params![kind.name(), name, version], |row| {
+                Ok((number(row, 0)?, time(row, 1)?, row.get::<String>(2)?, row.get(3)?))
             })
         })?;
         let missing = || kind.missing(&version.map_or(name.into(), |version| format!("{name}, version {version}")));
@@ -145,14 +145,14 @@ impl Catalog {
         self.database.with(|connection| connection.number(query, []))
     }
 
-    pub(crate) fn revise<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+    pub(crate) fn revise<T>(&self, work: impl Fn(&Connection) -> Read<T>) -> Result<T> {
         let count = "INSERT INTO setting (name, value) VALUES ('revision', 1)
                      ON CONFLICT (name) DO UPDATE SET value = setting.value + 1";
         self.durably(|connection| connection.change(count, []).and_then(|_| work(connection)))
     }
 
     /// A transaction that a power cut cannot undo.
-    pub(crate) fn durably<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+    pub(crate) fn durably<T>(&self, work: impl Fn(&Connection) -> Read<T>) -> Result<T> {
         let done = self.database.transaction(work)?;
         self.database.sync().map(|()| done)
     }

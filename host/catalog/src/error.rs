@@ -4,8 +4,6 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rusqlite::ErrorCode;
-
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum CatalogError {
     #[error("there is no run {0}")]
@@ -17,36 +15,29 @@ pub enum CatalogError {
     #[error("cannot write the backup {}: {cause}", file.display())]
     Backup { file: PathBuf, cause: String },
     #[error(
-        "the catalog {} has format {found}, and this version of stepwell knows formats up to {known}; upgrade stepwell",
-        file.display()
+        "the catalog {place} has format {found}, and this version of stepwell knows formats up to {known}; upgrade stepwell"
     )]
-    NewerFormat { file: PathBuf, found: i64, known: i64 },
-    #[error("cannot use the catalog {}: {cause}{}", file.display(), advice(cause))]
-    Database { file: PathBuf, cause: Arc<rusqlite::Error> },
+    NewerFormat { place: String, found: i64, known: i64 },
+    #[error("cannot use the catalog {place}: {cause}")]
+    Database { place: String, cause: String },
+    #[error("STEPWELL_CATALOG is not a URL like postgres://USER:PASSWORD@HOST:PORT/DATABASE: {0}")]
+    Address(String),
+    #[error("cannot copy the catalog: {0}")]
+    Copy(String),
+    #[error("run {0} no longer belongs to this process, which was paused or cut off from the catalog for too long")]
+    Lost(u64),
+    #[error("run {0} is not queued")]
+    NotQueued(u64),
+    #[error("the system gives no random numbers")]
+    NoRandomness,
     #[error("cannot use {} for the catalog: {cause}", path.display())]
     File { path: PathBuf, cause: Arc<io::Error> },
-    #[error("cannot start the thread that records the run: {0}")]
+    #[error("cannot start a thread for the catalog: {0}")]
     Thread(Arc<io::Error>),
 }
 
 impl CatalogError {
-    pub(crate) fn database(file: &Path) -> impl FnOnce(rusqlite::Error) -> Self {
-        |cause| Self::Database { file: file.to_owned(), cause: Arc::new(cause) }
-    }
-
     pub(crate) fn file(path: &Path) -> impl FnOnce(io::Error) -> Self {
         |cause| Self::File { path: path.to_owned(), cause: Arc::new(cause) }
-    }
-}
-
-fn advice(cause: &rusqlite::Error) -> &'static str {
-    match cause.sqlite_error_code() {
-        Some(ErrorCode::DiskFull) => "; free some space on that disk",
-        Some(ErrorCode::SystemIoFailure) => "; the disk may be full, over a quota or failing",
-        Some(ErrorCode::DatabaseBusy) => "; another program has held it for a minute",
-        Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => {
-            "; restore it from a backup, or move it away to start an empty one"
-        }
-        _ => "",
     }
 }

@@ -1,11 +1,11 @@
-//! The key that encrypts stored files. It lives beside the database, so that no copy of the database holds it.
+//! The key that encrypts stored files. It is a file of its own, so that no copy of the database holds it.
 
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use aws_lc_rs::aead::{AES_256_GCM, Aad, NONCE_LEN, Nonce, RandomizedNonceKey};
-use rusqlite::{Connection, OptionalExtension};
 
+use crate::database::{Connection, Read};
 use crate::{Catalog, CatalogError, Result};
 
 const KEY_BYTES: usize = 32;
@@ -14,7 +14,7 @@ pub(crate) struct Key(RandomizedNonceKey);
 
 impl Catalog {
     pub fn key_file(&self) -> PathBuf {
-        self.home.join("catalog.key")
+        self.location.key_file.clone()
     }
 
     /// Fails if the catalog has been written with a key that is now missing or wrong. Changes nothing.
@@ -46,18 +46,24 @@ impl Catalog {
         let known = self.database.with(stored_fingerprint)?;
         let file = self.key_file();
         if known.is_none() && !file.exists() {
-            create(&file).map_err(CatalogError::file(&file))?;
+            create(&file, &crate::rows::random_bytes()?).map_err(CatalogError::file(&file))?;
         }
-        let restore = "put back the key that this catalog was written with";
+        let restore = if self.is_shared() {
+            "copy the key here from a machine that has stored something in this catalog (there it is catalog.key in \
+             STEPWELL_HOME), or name a copy of it in STEPWELL_KEY_FILE"
+        } else {
+            "put back the key that this catalog was written with"
+        };
         let bytes = std::fs::read(&file).map_err(|error| self.key_error(format!("{error}; {restore}")))?;
         let wrong = || self.key_error(format!("it is not this catalog's key; {restore}"));
         let key = RandomizedNonceKey::new(&AES_256_GCM, &bytes).map_err(|_| wrong())?;
         let [a, b, c, d, e, f, g, h, ..] = blake3::derive_key("stepwell catalog key fingerprint", &bytes);
         let fingerprint = i64::from_le_bytes([a, b, c, d, e, f, g, h]);
-        if known.is_none() {
-            let insert = "INSERT INTO setting (name, value) VALUES ('key', ?1) ON CONFLICT (name) DO NOTHING";
-            self.database.with(|connection| connection.execute(insert, [fingerprint]))?;
-        } else if known != Some(fingerprint) {
+        // Of two machines that each bring a key at once, the first wins.
+        let settle = "INSERT INTO setting (name, value) VALUES ('key', ?1)
+                      ON CONFLICT (name) DO UPDATE SET value = setting.value RETURNING value";
+        let settle = || self.database.with(|connection| connection.one(settle, [fingerprint], |row| row.get(0)));
+        if known.map_or_else(settle, Ok)? != fingerprint {
             return Err(wrong());
         }
         Ok(self.key.get_or_init(|| Key(key)))
@@ -68,16 +74,14 @@ impl Catalog {
     }
 }
 
-fn stored_fingerprint(connection: &Connection) -> rusqlite::Result<Option<i64>> {
-    connection.query_row("SELECT value FROM setting WHERE name = 'key'", [], |row| row.get(0)).optional()
+fn stored_fingerprint(connection: &Connection) -> Read<Option<i64>> {
+    connection.first("SELECT value FROM setting WHERE name = 'key'", [], |row| row.get(0))
 }
 
 /// Of two processes that make a key at once, one wins, and both then read that.
-fn create(file: &Path) -> io::Result<()> {
-    let mut bytes = [0; KEY_BYTES];
-    aws_lc_rs::rand::fill(&mut bytes).map_err(|_| io::Error::other("the system gives no random numbers"))?;
+fn create(file: &Path, bytes: &[u8; KEY_BYTES]) -> io::Result<()> {
     let mut draft = crate::private::draft(file)?;
-    draft.write_all(&bytes)?;
+    draft.write_all(bytes)?;
     match crate::private::publish(draft, file) {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
         published => published,

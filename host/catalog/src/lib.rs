@@ -2,21 +2,27 @@
 
 mod backup;
 mod batch;
-mod checkpoint;
+mod copy;
 mod database;
 mod definition;
 mod error;
 mod jobs;
 mod key;
+mod lease;
 mod liveness;
+mod location;
 mod log_level;
 mod migrations;
+mod ownership;
 mod private;
 mod project;
 mod retention;
 mod rows;
 mod run;
+mod snapshot;
 mod stop;
+#[cfg(test)]
+mod testing;
 #[cfg(test)]
 mod tests;
 mod writer;
@@ -25,12 +31,15 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 pub use batch::{Cursor, EventPage};
+pub use copy::Copied;
+pub use database::postgres::Listener;
 pub use definition::{Applied, Definition, Kind, Revision, check_name};
 pub use error::CatalogError;
 pub use jobs::{
     Attempt, AttemptTarget, Fired, Firing, JobRun, JobRunFilter, JobState, JobStatus, NewJobRun, Notification,
     Presence, Started,
 };
+pub use location::Location;
 pub use log_level::LogLevel;
 pub use project::{ProjectFile, ProjectVersion};
 pub use retention::{DEFAULT_RETENTION, Prune};
@@ -39,30 +48,63 @@ pub use stop::StopOutcome;
 pub use writer::RunWriter;
 
 use database::Database;
+use lease::{Lease, Leases};
 use liveness::Liveness;
 
 pub type Result<T> = std::result::Result<T, CatalogError>;
 
-/// Clones share one connection. Any number of processes may have the same catalog open.
+/// Clones share their connections. Any number of processes may have the same catalog open.
 #[derive(Clone)]
 pub struct Catalog {
     database: Arc<Database>,
     liveness: Arc<Liveness>,
-    home: Arc<Path>,
+    /// On PostgreSQL.
+    leases: Option<Arc<Leases>>,
+    location: Arc<Location>,
     key: Arc<OnceLock<key::Key>>,
     agents: Arc<OnceLock<jobs::Agents>>,
+    mail: Arc<stop::Mail>,
 }
 
 impl Catalog {
-    /// Opens the catalog in `home`, which is created or brought up to this version's format if need be.
+    /// Opens the catalog that the environment names, or else the one in `home`.
     pub fn open(home: &Path) -> Result<Catalog> {
-        let liveness = Liveness::new(home.join("running"))?;
-        Ok(Catalog {
-            database: Arc::new(Database::open(home)?),
-            liveness: Arc::new(liveness),
-            home: home.into(),
-            key: Arc::default(),
-            agents: Arc::default(),
-        })
+        Catalog::open_at(Location::from_environment(home))
     }
+
+    /// It is created, or brought up to this version's format, if need be.
+    pub fn open_at(location: Location) -> Result<Catalog> {
+        let home = &location.home;
+        private::create_folder(home).map_err(CatalogError::file(home))?;
+        let database = Arc::new(Database::open(home, location.url.as_deref())?);
+        let liveness = Arc::new(Liveness::new(&database, home.join("running"), "run", "status = 'running'")?);
+        let leases = database.postgres().map(|_| Leases::new(database.clone(), home.join("leases"))).transpose()?;
+        let (key, agents, mail) = Default::default();
+        Ok(Catalog { database, liveness, leases, location: Arc::new(location), key, agents, mail })
+    }
+
+    /// A handle with connections of its own, so that long reads through it hold up no run.
+    pub fn reader(&self) -> Result<Catalog> {
+        Ok(Catalog { database: Arc::new(self.database.again()?), ..self.clone() })
+    }
+
+    /// Whether it is on PostgreSQL, where other machines can use it.
+    pub fn is_shared(&self) -> bool {
+        self.leases.is_some()
+    }
+
+    /// Its file, or its address without the password.
+    pub fn place(&self) -> String {
+        self.database.place()
+    }
+
+    /// On PostgreSQL, this process's lease. One that has lapsed is replaced.
+    fn lease(&self) -> Result<Option<Arc<Lease>>> {
+        self.leases.as_ref().map(Leases::current).transpose()
+    }
+}
+
+fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<()> {
+    let spawned = std::thread::Builder::new().name(name.into()).spawn(work);
+    spawned.map(drop).map_err(|cause| CatalogError::Thread(Arc::new(cause)))
 }

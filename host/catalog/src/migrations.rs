@@ -1,22 +1,27 @@
-//! The numbered steps from an empty file to today's format. A released one never changes.
+//! The numbered steps from an empty database to today's format. A released one never changes.
 
-use rusqlite::{Connection, TransactionBehavior};
+use crate::{CatalogError, Result};
 
-const MIGRATIONS: &[&str] =
-    &[include_str!("../migrations/001_runs.sql"), include_str!("../migrations/002_projects_and_jobs.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../migrations/001_runs.sql"),
+    include_str!("../migrations/002_projects_and_jobs.sql"),
+    include_str!("../migrations/003_reports.sql"),
+    include_str!("../migrations/004_tokens.sql"),
+    include_str!("../migrations/005_workers.sql"),
+    include_str!("../migrations/006_leases_and_snapshots.sql"),
+];
 
-pub(crate) const LATEST: i64 = MIGRATIONS.len() as i64;
+const LATEST: i64 = MIGRATIONS.len() as i64;
 
-pub(crate) fn format(connection: &Connection) -> rusqlite::Result<i64> {
-    connection.query_row("PRAGMA user_version", [], |row| row.get(0))
+/// Fails if the format is ahead.
+pub(crate) fn is_behind(found: i64, place: impl ToString) -> Result<bool> {
+    if found > LATEST {
+        return Err(CatalogError::NewerFormat { place: place.to_string(), found, known: LATEST });
+    }
+    Ok(found < LATEST)
 }
 
-pub(crate) fn upgrade(connection: &mut Connection) -> rusqlite::Result<()> {
-    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    let found = format(&transaction)?;
-    for (number, migration) in (1_i64..).zip(MIGRATIONS).filter(|(number, _)| *number > found) {
-        transaction.execute_batch(migration)?;
-        transaction.pragma_update(None, "user_version", number)?;
-    }
-    transaction.commit()
+/// Each with the format that it leaves.
+pub(crate) fn after(format: i64) -> impl Iterator<Item = (i64, &'static str)> {
+    (1..).zip(MIGRATIONS.iter().copied()).filter(move |(number, _)| *number > format)
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use rusqlite::params;
 
-use crate::rows::{Queries, now, number, time};
+use crate::database::{Params, params};
+use crate::rows::{now, number, time};
 use crate::{Catalog, CatalogError, Result};
 
 #[derive(Clone, Debug)]
@@ -44,11 +44,11 @@ impl Catalog {
                 connection.change(content, params![digest, sealed])?;
                 let file =
                     "INSERT INTO project_file (project, version, path, digest, size) VALUES (?1, ?2, ?3, ?4, ?5)";
-                connection.change(file, params![project, version.cast_signed(), path, digest, size])?;
+                connection.change(file, params![project, version, path, digest, size])?;
             }
             let current = "INSERT INTO project (name, version) VALUES (?1, ?2)
                            ON CONFLICT (name) DO UPDATE SET version = excluded.version";
-            connection.change(current, params![project, version.cast_signed()]).map(|_| version)
+            connection.change(current, params![project, version]).map(|_| version)
         })
     }
 
@@ -65,7 +65,7 @@ impl Catalog {
 
     /// Without a version, the current one.
     pub fn project_version(&self, project: &str, version: Option<u64>) -> Result<ProjectVersion> {
-        let values = params![project, version.map(u64::cast_signed)];
+        let values = params![project, version];
         let found = self.versions("p.name = ?1 AND v.version = coalesce(?2, p.version)", values)?.pop();
         found.ok_or_else(|| missing(project, version))
     }
@@ -73,7 +73,7 @@ impl Catalog {
     pub fn project_files(&self, of: &ProjectVersion) -> Result<BTreeMap<String, ProjectFile>> {
         let query = "SELECT path, digest, size FROM project_file WHERE project = ?1 AND version = ?2";
         let files = self.database.with(|connection| {
-            connection.all(query, params![of.project, of.version.cast_signed()], |row| {
+            connection.all(query, params![of.project, of.version], |row| {
                 Ok((row.get(0)?, ProjectFile { digest: row.get(1)?, size: number(row, 2)? }))
             })
         })?;
@@ -90,7 +90,7 @@ impl Catalog {
     pub fn restore_project(&self, project: &str, version: u64) -> Result<()> {
         let update = "UPDATE project SET version = ?2
                       WHERE name = ?1 AND EXISTS (SELECT 1 FROM project_version WHERE project = ?1 AND version = ?2)";
-        let restored = self.durably(|connection| connection.change(update, params![project, version.cast_signed()]))?;
+        let restored = self.durably(|connection| connection.change(update, params![project, version]))?;
         if restored { Ok(()) } else { Err(missing(project, Some(version))) }
     }
 
@@ -105,7 +105,7 @@ impl Catalog {
         if removed { Ok(()) } else { Err(missing(project, None)) }
     }
 
-    fn versions(&self, condition: &str, values: impl rusqlite::Params) -> Result<Vec<ProjectVersion>> {
+    fn versions(&self, condition: &str, values: impl Params) -> Result<Vec<ProjectVersion>> {
         let query = format!(
             "SELECT p.name, v.version, p.version = v.version, v.deployed_ms, v.base
              FROM project AS p JOIN project_version AS v ON v.project = p.name
@@ -118,7 +118,7 @@ impl Catalog {
                     version: number(row, 1)?,
                     current: row.get(2)?,
                     deployed: time(row, 3)?,
-                    base: row.get::<_, String>(4)?.into(),
+                    base: row.get::<String>(4)?.into(),
                 })
             })
         })

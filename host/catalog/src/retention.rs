@@ -2,9 +2,8 @@
 
 use std::time::Duration;
 
-use jiff::Timestamp;
-use rusqlite::{OptionalExtension, params};
-
+use crate::database::params;
+use crate::rows::{now, number};
 use crate::{Catalog, Cursor, Result, batch};
 
 pub const DEFAULT_RETENTION: Duration = Duration::from_secs(90 * 24 * 60 * 60);
@@ -12,7 +11,9 @@ pub const DEFAULT_RETENTION: Duration = Duration::from_secs(90 * 24 * 60 * 60);
 /// More than the one that a run adds, so that a backlog shrinks, and few enough to go unnoticed.
 const RUNS_REMOVED_PER_RUN: u32 = 8;
 /// A long history goes in parts, so that running packages get their turns to write.
-const BATCHES_PER_DELETE: i64 = 2000;
+const BATCHES_PER_DELETE: u64 = 2000;
+/// Their rows go with the run that their column `run` names.
+const TABLES_BY_RUN: &[&str] = &["stop_request", "run_outline", "run_snapshot"];
 
 /// A run is removed if it is over and both conditions allow it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,18 +32,15 @@ impl Catalog {
 
     /// How long runs are kept unless they are pruned by hand.
     pub fn retention(&self) -> Result<Duration> {
-        let stored: Option<i64> = self.database.with(|connection| {
-            connection
-                .query_row("SELECT value FROM setting WHERE name = 'retention_ms'", [], |row| row.get(0))
-                .optional()
-        })?;
-        Ok(stored.map_or(DEFAULT_RETENTION, |ms| Duration::from_millis(ms.cast_unsigned())))
+        let query = "SELECT value FROM setting WHERE name = 'retention_ms'";
+        let stored = self.database.with(|connection| connection.first(query, [], |row| number(row, 0)))?;
+        Ok(stored.map_or(DEFAULT_RETENTION, Duration::from_millis))
     }
 
     pub fn set_retention(&self, window: Duration) -> Result<()> {
         let upsert = "INSERT INTO setting (name, value) VALUES ('retention_ms', ?1)
                       ON CONFLICT (name) DO UPDATE SET value = excluded.value";
-        self.database.with(|connection| connection.execute(upsert, [milliseconds(window)]))?;
+        self.database.with(|connection| connection.change(upsert, [milliseconds(window)]))?;
         self.database.sync()
     }
 
@@ -52,20 +50,14 @@ impl Catalog {
 
     /// Looks at no more than the `most` oldest runs, so it costs the same however many there are.
     fn remove_oldest(&self, rule: Prune, most: u32) -> Result<u64> {
-        let cutoff = Timestamp::now().as_millisecond().saturating_sub(milliseconds(rule.older_than));
-        let old: Vec<i64> = self.database.with(|connection| {
-            connection
-                .prepare(
-                    "SELECT id FROM (SELECT id, started_ms, ended_ms FROM run ORDER BY id LIMIT ?1) AS oldest
-                     WHERE coalesce(ended_ms, started_ms) <= ?2
-                       AND id <= (SELECT id FROM run ORDER BY id DESC LIMIT 1 OFFSET ?3)",
-                )?
-                .query_map(params![most, cutoff, rule.keep], |row| row.get(0))?
-                .collect()
-        })?;
+        let cutoff = now().saturating_sub(milliseconds(rule.older_than));
+        let query = "SELECT id FROM (SELECT id, status, started_ms, ended_ms FROM run ORDER BY id LIMIT ?1) AS oldest
+                     WHERE coalesce(ended_ms, started_ms) <= ?2 AND status <> 'queued'
+                       AND id <= (SELECT id FROM run ORDER BY id DESC LIMIT 1 OFFSET ?3)";
+        let old = self.database.with(|c| c.all(query, params![most, cutoff, rule.keep], |row| number(row, 0)))?;
         let mut removed = 0;
-        for run in old.into_iter().map(i64::cast_unsigned) {
-            if !self.liveness.is_alive(run)? {
+        for run in old {
+            if !self.is_alive(run)? {
                 self.remove(run)?;
                 removed += 1;
             }
@@ -81,13 +73,13 @@ impl Catalog {
         let mut done = false;
         while !done {
             done = self.database.transaction(|connection| {
-                let done = connection.prepare_cached(part)?.execute([first, end, BATCHES_PER_DELETE])?
-                    < BATCHES_PER_DELETE as usize;
+                let done =
+                    connection.count_changes(part, params![first, end, BATCHES_PER_DELETE])? < BATCHES_PER_DELETE;
                 if done {
-                    connection
-                        .prepare_cached("DELETE FROM stop_request WHERE run = ?1")?
-                        .execute([run.cast_signed()])?;
-                    connection.prepare_cached("DELETE FROM run WHERE id = ?1")?.execute([run.cast_signed()])?;
+                    for table in TABLES_BY_RUN {
+                        connection.change(&format!("DELETE FROM {table} WHERE run = ?1"), [run])?;
+                    }
+                    connection.change("DELETE FROM run WHERE id = ?1", [run])?;
                 }
                 Ok(done)
             })?;

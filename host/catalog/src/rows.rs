@@ -2,40 +2,23 @@
 
 use jiff::Timestamp;
 use rusqlite::types::FromSqlError;
-use rusqlite::{Connection, OptionalExtension, Params, Row};
 
-type Read<T> = rusqlite::Result<T>;
-
-/// Statements that are prepared once.
-pub(crate) trait Queries {
-    fn all<T>(&self, query: &str, values: impl Params, read: impl FnMut(&Row) -> Read<T>) -> Read<Vec<T>>;
-    fn first<T>(&self, query: &str, values: impl Params, read: impl FnOnce(&Row) -> Read<T>) -> Read<Option<T>>;
-    /// The one number that the statement gives.
-    fn number(&self, query: &str, values: impl Params) -> Read<u64>;
-    /// Whether any row changed.
-    fn change(&self, statement: &str, values: impl Params) -> Read<bool>;
-}
-
-impl Queries for Connection {
-    fn all<T>(&self, query: &str, values: impl Params, read: impl FnMut(&Row) -> Read<T>) -> Read<Vec<T>> {
-        self.prepare_cached(query)?.query_map(values, read)?.collect()
-    }
-
-    fn first<T>(&self, query: &str, values: impl Params, read: impl FnOnce(&Row) -> Read<T>) -> Read<Option<T>> {
-        self.prepare_cached(query)?.query_row(values, read).optional()
-    }
-
-    fn number(&self, query: &str, values: impl Params) -> Read<u64> {
-        self.prepare_cached(query)?.query_row(values, |row| number(row, 0))
-    }
-
-    fn change(&self, statement: &str, values: impl Params) -> Read<bool> {
-        Ok(self.prepare_cached(statement)?.execute(values)? > 0)
-    }
-}
+use crate::database::{Read, Row};
+use crate::{CatalogError, Result};
 
 pub(crate) fn now() -> i64 {
     Timestamp::now().as_millisecond()
+}
+
+/// A positive id that no other process will choose.
+pub(crate) fn random() -> Result<i64> {
+    Ok((u64::from_le_bytes(random_bytes()?) >> 1).cast_signed())
+}
+
+pub(crate) fn random_bytes<const LENGTH: usize>() -> Result<[u8; LENGTH]> {
+    let mut bytes = [0; LENGTH];
+    aws_lc_rs::rand::fill(&mut bytes).map_err(|_| CatalogError::NoRandomness)?;
+    Ok(bytes)
 }
 
 pub(crate) fn number(row: &Row, at: usize) -> Read<u64> {
@@ -48,9 +31,14 @@ pub(crate) fn time(row: &Row, at: usize) -> Read<Timestamp> {
 }
 
 pub(crate) fn optional<T>(read: fn(&Row, usize) -> Read<T>, row: &Row, at: usize) -> Read<Option<T>> {
-    row.get::<_, Option<i64>>(at)?.map(|_| read(row, at)).transpose()
+    row.get::<Option<i64>>(at)?.map(|_| read(row, at)).transpose()
 }
 
 pub(crate) fn text(row: &Row) -> Read<String> {
     row.get(0)
+}
+
+/// One of a few values that are stored by name.
+pub(crate) fn named<T>(from_name: fn(&str) -> Option<T>, row: &Row, at: usize) -> Read<T> {
+    Ok(from_name(&row.get::<String>(at)?).ok_or(FromSqlError::InvalidType)?)
 }

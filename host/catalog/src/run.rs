@@ -1,9 +1,9 @@
 //! Runs as the catalog lists them.
 
 use jiff::Timestamp;
-use rusqlite::types::FromSqlError;
-use rusqlite::{OptionalExtension, Row, params};
 
+use crate::database::{Read, Row, params};
+use crate::rows::{named, number, optional, time};
 use crate::{Catalog, CatalogError, LogLevel, Result};
 
 #[derive(Clone, Debug, Default)]
@@ -15,6 +15,8 @@ pub struct NewRun {
     pub request: String,
     pub resumed_from: Option<u64>,
     pub log_level: LogLevel,
+    /// What the catalog only keeps, for those who look at the run.
+    pub outline: Vec<u8>,
 }
 
 #[derive(Clone, Debug)]
@@ -35,6 +37,8 @@ pub struct Run {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
+    /// It waits for a worker.
+    Queued,
     Running,
     Success,
     Failure,
@@ -44,16 +48,23 @@ pub enum Status {
 }
 
 impl Status {
-    pub const ALL: [Status; 5] = [Self::Running, Self::Success, Self::Failure, Self::Stopped, Self::Interrupted];
+    pub const ALL: [Status; 6] =
+        [Self::Queued, Self::Running, Self::Success, Self::Failure, Self::Stopped, Self::Interrupted];
 
     pub fn name(self) -> &'static str {
         match self {
+            Self::Queued => "queued",
             Self::Running => "running",
             Self::Success => "success",
             Self::Failure => "failure",
             Self::Stopped => "stopped",
             Self::Interrupted => "interrupted",
         }
+    }
+
+    /// Whether it has yet to end.
+    pub fn is_open(self) -> bool {
+        matches!(self, Self::Queued | Self::Running)
     }
 
     pub fn from_name(name: &str) -> Option<Status> {
@@ -69,7 +80,7 @@ pub struct RunFilter {
     pub limit: u32,
 }
 
-const COLUMNS: &str =
+pub(crate) const COLUMNS: &str =
     "id, package, package_key, status, started_ms, ended_ms, errors, warnings, log_level, resumed_from, request";
 
 impl Catalog {
@@ -83,32 +94,28 @@ impl Catalog {
         let query = format!(
             "SELECT {COLUMNS} FROM run WHERE id < ?1 AND (?2 IS NULL OR package = ?2) ORDER BY id DESC LIMIT ?3"
         );
-        let runs: Vec<Run> = self.database.with(|connection| {
-            connection.prepare_cached(&query)?.query_map(params![before, filter.package, filter.limit], read)?.collect()
-        })?;
+        let runs = self.database.with(|c| c.all(&query, params![before, filter.package, filter.limit], read))?;
         runs.into_iter().map(|run| self.notice_death(run)).collect()
     }
 
     /// Each name with its JSON, as the last successful run of the package left it.
     pub fn persisted_variables(&self, package_key: &str) -> Result<Vec<(String, String)>> {
-        self.database.with(|connection| {
-            connection
-                .prepare_cached("SELECT name, value FROM persisted_variable WHERE package_key = ?1 ORDER BY name")?
-                .query_map([package_key], |row| Ok((row.get(0)?, row.get(1)?)))?
-                .collect()
-        })
+        let query = "SELECT name, value FROM persisted_variable WHERE package_key = ?1 ORDER BY name";
+        self.database.with(|connection| connection.all(query, [package_key], |row| Ok((row.get(0)?, row.get(1)?))))
+    }
+
+    pub(crate) fn is_alive(&self, run: u64) -> Result<bool> {
+        self.database.with(|connection| self.liveness.is_alive(connection, run))
     }
 
     fn stored_run(&self, id: u64) -> Result<Run> {
         let query = format!("SELECT {COLUMNS} FROM run WHERE id = ?1");
-        self.database
-            .with(|connection| connection.prepare_cached(&query)?.query_row([id.cast_signed()], read).optional())?
-            .ok_or(CatalogError::NoSuchRun(id))
+        self.database.with(|connection| connection.first(&query, [id], read))?.ok_or(CatalogError::NoSuchRun(id))
     }
 
     /// Writes nothing, so that history can be read on a full disk.
-    fn notice_death(&self, run: Run) -> Result<Run> {
-        if run.status != Status::Running || self.liveness.is_alive(run.id)? {
+    pub(crate) fn notice_death(&self, run: Run) -> Result<Run> {
+        if run.status != Status::Running || self.is_alive(run.id)? {
             return Ok(run);
         }
         // It may have ended properly since it was read.
@@ -120,19 +127,18 @@ impl Catalog {
     }
 }
 
-fn read(row: &Row) -> rusqlite::Result<Run> {
-    let time = |ms| Timestamp::from_millisecond(ms).map_err(|_| FromSqlError::OutOfRange(ms));
+pub(crate) fn read(row: &Row) -> Read<Run> {
     Ok(Run {
-        id: row.get::<_, i64>(0)?.cast_unsigned(),
+        id: number(row, 0)?,
         package: row.get(1)?,
         package_key: row.get(2)?,
-        status: Status::from_name(row.get_ref(3)?.as_str()?).ok_or(FromSqlError::InvalidType)?,
-        started: time(row.get(4)?)?,
-        ended: row.get::<_, Option<i64>>(5)?.map(time).transpose()?,
-        errors: row.get::<_, i64>(6)?.cast_unsigned(),
-        warnings: row.get::<_, i64>(7)?.cast_unsigned(),
-        log_level: LogLevel::from_name(row.get_ref(8)?.as_str()?).ok_or(FromSqlError::InvalidType)?,
-        resumed_from: row.get::<_, Option<i64>>(9)?.map(i64::cast_unsigned),
+        status: named(Status::from_name, row, 3)?,
+        started: time(row, 4)?,
+        ended: optional(time, row, 5)?,
+        errors: number(row, 6)?,
+        warnings: number(row, 7)?,
+        log_level: named(LogLevel::from_name, row, 8)?,
+        resumed_from: optional(number, row, 9)?,
         request: row.get(10)?,
     })
 }

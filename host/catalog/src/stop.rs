@@ -1,15 +1,30 @@
 //! Requests to stop, left in the catalog by one process and answered by the one that has the run.
 
+use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use rusqlite::{OptionalExtension, params};
+use parking_lot::Mutex;
 
+use crate::database::{Connection, Read, params};
+use crate::ownership::Ownership;
+use crate::rows::{now, number};
+use crate::writer::TICK;
 use crate::{Catalog, Result, Status};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
 const POLL: Duration = Duration::from_millis(5);
 
 pub(crate) type StopHandler = Box<dyn Fn(Option<&str>) -> bool + Send + Sync>;
+
+/// What others have left for this process's runs. One look at the catalog serves all of them.
+#[derive(Default)]
+pub(crate) struct Mail(Mutex<Latest>);
+
+#[derive(Default)]
+struct Latest {
+    read: Option<Instant>,
+    asked_to_stop: HashSet<u64>,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StopOutcome {
@@ -24,24 +39,28 @@ pub enum StopOutcome {
 impl Catalog {
     /// Asks the run's process to stop the run, or the step at `path`, and waits for its answer.
     pub fn request_stop(&self, run: u64, path: Option<&str>) -> Result<StopOutcome> {
-        let status = self.run(run)?.status;
+        let mut status = self.run(run)?.status;
+        if status == Status::Queued {
+            let withdraw = "UPDATE run SET status = 'stopped', ended_ms = ?2 WHERE id = ?1 AND status = 'queued'";
+            if path.is_some() {
+                return Ok(StopOutcome::NoMatch);
+            } else if self.database.transaction(|connection| connection.change(withdraw, params![run, now()]))? {
+                return Ok(StopOutcome::Accepted);
+            }
+            status = self.run(run)?.status;
+        }
         if status != Status::Running {
             return Ok(StopOutcome::NotRunning(status));
         }
-        let request: i64 = self.database.transaction(|connection| {
-            connection
-                .execute("INSERT INTO stop_request (run, path) VALUES (?1, ?2)", params![run.cast_signed(), path])?;
-            Ok(connection.last_insert_rowid())
-        })?;
+        let insert = "INSERT INTO stop_request (run, path) VALUES (?1, ?2) RETURNING id";
+        let request = self.database.transaction(|connection| connection.number(insert, params![run, path]))?;
         let asked = Instant::now();
         let outcome = loop {
             std::thread::sleep(POLL);
             // The status is read first, as a run that obeys may end at once.
             let status = self.run(run)?.status;
-            let answer: Option<Option<bool>> = self.database.with(|connection| {
-                let mut select = connection.prepare_cached("SELECT matched FROM stop_request WHERE id = ?1")?;
-                select.query_row([request], |row| row.get(0)).optional()
-            })?;
+            let query = "SELECT matched FROM stop_request WHERE id = ?1";
+            let answer = self.database.with(|c| c.first(query, [request], |row| row.get::<Option<bool>>(0)))?;
             match answer.flatten() {
                 Some(true) => break StopOutcome::Accepted,
                 Some(false) => break StopOutcome::NoMatch,
@@ -50,23 +69,40 @@ impl Catalog {
                 None => {}
             }
         };
-        self.database.with(|connection| connection.execute("DELETE FROM stop_request WHERE id = ?1", [request]))?;
+        self.database.with(|connection| connection.change("DELETE FROM stop_request WHERE id = ?1", [request]))?;
         Ok(outcome)
     }
 
-    pub(crate) fn answer_stops(&self, run: u64, handler: &StopHandler) -> Result<()> {
-        let requests: Vec<(i64, Option<String>)> = self.database.with(|connection| {
-            connection
-                .prepare_cached("SELECT id, path FROM stop_request WHERE run = ?1 AND matched IS NULL ORDER BY id")?
-                .query_map([run.cast_signed()], |row| Ok((row.get(0)?, row.get(1)?)))?
-                .collect()
-        })?;
+    /// Answers the requests to stop one of this process's runs, or learns from one that the run has been seized.
+    pub(crate) fn answer_stops(&self, run: &Ownership, handler: Option<&StopHandler>) -> Result<()> {
+        // Whoever holds it is reading for everyone.
+        let Some(mut latest) = self.mail.0.try_lock_for(TICK) else { return Ok(()) };
+        if latest.read.is_none_or(|read| read.elapsed() >= TICK) {
+            let now = Instant::now();
+            *latest = Latest { asked_to_stop: self.database.with_terms(run.terms(), asked_to_stop)?, read: Some(now) };
+        }
+        if !latest.asked_to_stop.remove(&run.id) {
+            return Ok(());
+        }
+        drop(latest);
+        if !self.database.with_terms(run.terms(), |connection| self.liveness.is_alive(connection, run.id))? {
+            run.note_seized();
+            let clear = "DELETE FROM stop_request WHERE run = ?1";
+            return self.database.with_terms(run.terms(), |connection| connection.change(clear, [run.id])).map(drop);
+        }
+        let Some(handler) = handler else { return Ok(()) };
+        let query = "SELECT id, path FROM stop_request WHERE run = ?1 AND matched IS NULL ORDER BY id";
+        let requests: Vec<(i64, Option<String>)> =
+            self.database.with_terms(run.terms(), |c| c.all(query, [run.id], |row| Ok((row.get(0)?, row.get(1)?))))?;
         for (id, path) in requests {
-            let matched = handler(path.as_deref());
-            self.database.with(|connection| {
-                connection.execute("UPDATE stop_request SET matched = ?2 WHERE id = ?1", params![id, matched])
-            })?;
+            let (answer, matched) = ("UPDATE stop_request SET matched = ?2 WHERE id = ?1", handler(path.as_deref()));
+            self.database.with_terms(run.terms(), |connection| connection.change(answer, params![id, matched]))?;
         }
         Ok(())
     }
+}
+
+fn asked_to_stop(connection: &Connection) -> Read<HashSet<u64>> {
+    let runs = connection.all("SELECT run FROM stop_request WHERE matched IS NULL", [], |row| number(row, 0))?;
+    Ok(runs.into_iter().collect())
 }

@@ -67,7 +67,9 @@ impl Record for Recorder {
     }
 
     fn commit(&self, event: Option<Event>) -> BoxFuture<'_, Result<(), String>> {
-        event.iter().for_each(|event| self.writer.event(event));
+        if let Some(event) = &event {
+            self.writer.event(event);
+        }
         let committed = self.write_noted(&mut self.noted.lock()).map_err(|error| error.to_string());
         Box::pin(async move {
             if let Some(event) = event {

@@ -59,6 +59,7 @@ impl Prepared {
             request: self.saved.to_json(),
             resumed_from,
             log_level: self.log_level,
+            outline: Vec::new(),
         })?;
         let (events, start_logs) = self.logs.before(events);
         let (id, recorder) = (writer.id(), Arc::new(Recorder::new(writer, events, self.dumper)));

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use stepwell_catalog::{Catalog, LogLevel};
+use stepwell_catalog::{Catalog, Location, LogLevel};
 use stepwell_model::plan::Plan;
 use stepwell_model::{Diagnostic, Inputs};
 
@@ -11,12 +11,12 @@ use crate::{Prepared, Rejection, Request, Runner};
 impl Runner {
     /// Records its runs in a catalog in `folder`. The real one stays out of every package's reach.
     pub fn recording_in(self, folder: &Path) -> stepwell_catalog::Result<Self> {
-        Ok(Self { catalog: Catalog::open(folder)?.into(), ..self })
+        Ok(Self { catalog: Catalog::open_at(Location::local(folder))?.into(), ..self })
     }
 
-    /// The folders that no connection may expose.
+    /// The folders and files that no connection may expose.
     pub fn own_folders(&self) -> Vec<PathBuf> {
-        vec![self.home.clone(), self.cache.clone()]
+        [vec![self.home.clone(), self.cache.clone()], Location::from_environment(&self.home).secret_files()].concat()
     }
 
     /// Like [`Runner::prepare`], with further values from `give`, and none that an earlier run left.

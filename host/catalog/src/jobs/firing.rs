@@ -1,11 +1,10 @@
 //! Claiming what is due, so that of several servers exactly one fires it.
 
 use jiff::Timestamp;
-use rusqlite::{Connection, params};
 
 use super::run::{begin, insert};
 use super::{Agents, JobRun, JobState, JobStatus, NewJobRun, Presence, Started, job};
-use crate::rows::Queries;
+use crate::database::{Connection, Read, params};
 use crate::{Catalog, Result};
 
 /// All that has fallen due for a job since it was last settled.
@@ -43,10 +42,10 @@ impl Catalog {
     }
 }
 
-fn claim(connection: &Connection, agents: &Agents, firing: &Firing, agent: &Presence) -> rusqlite::Result<Vec<JobRun>> {
+fn claim(connection: &Connection, agents: &Agents, firing: &Firing, agent: &Presence) -> Read<Vec<JobRun>> {
     let Firing { job, until, missed, run } = firing;
     let settle = "UPDATE job SET settled_ms = ?4 WHERE name = ?1 AND version = ?2 AND settled_ms = ?3 AND enabled";
-    let values = params![job.name, job.version.cast_signed(), job.settled.as_millisecond(), until.as_millisecond()];
+    let values = params![job.name, job.version, job.settled.as_millisecond(), until.as_millisecond()];
     let mut runs = Vec::new();
     if !connection.change(settle, values)? {
         return Ok(runs);

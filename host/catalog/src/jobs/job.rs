@@ -1,9 +1,9 @@
 //! A stored job's switch, and the proxies that are bound to it.
 
 use jiff::Timestamp;
-use rusqlite::{Connection, Row, params};
 
-use crate::rows::{Queries, now, number, text, time};
+use crate::database::{Connection, Read, Row, params};
+use crate::rows::{now, number, text, time};
 use crate::{Applied, Catalog, CatalogError, Definition, Kind, Result};
 
 #[derive(Clone, Debug)]
@@ -25,7 +25,7 @@ impl Catalog {
                           ON CONFLICT (name) DO UPDATE
                           SET version = ?2, enabled = coalesce(?3, job.enabled), settled_ms = ?4";
             if applied.changed {
-                connection.change(upsert, params![name, applied.version.cast_signed(), enabled, now()])?;
+                connection.change(upsert, params![name, applied.version, enabled, now()])?;
             }
             bind.iter().try_for_each(|proxy| bind_one(connection, name, proxy))
         })
@@ -65,15 +65,15 @@ impl Catalog {
     }
 }
 
-fn bind_one(connection: &Connection, job: &str, proxy: &str) -> rusqlite::Result<()> {
+fn bind_one(connection: &Connection, job: &str, proxy: &str) -> Read<()> {
     let insert = "INSERT INTO job_proxy (job, proxy) VALUES (?1, ?2) ON CONFLICT DO NOTHING";
     connection.change(insert, [job, proxy]).map(drop)
 }
 
-pub(super) fn state(connection: &Connection, name: &str) -> rusqlite::Result<Option<JobState>> {
+pub(super) fn state(connection: &Connection, name: &str) -> Read<Option<JobState>> {
     connection.first(&format!("{SELECT} WHERE name = ?1"), [name], read)
 }
 
-fn read(row: &Row) -> rusqlite::Result<JobState> {
+fn read(row: &Row) -> Read<JobState> {
     Ok(JobState { name: row.get(0)?, version: number(row, 1)?, enabled: row.get(2)?, settled: time(row, 3)? })
 }

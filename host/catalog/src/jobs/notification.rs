@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
-use rusqlite::{Row, params};
-
 use super::{JobStatus, Presence};
-use crate::rows::{Queries, now, number};
+use crate::database::{Read, Row, params};
+use crate::rows::{now, number};
 use crate::{Catalog, Result};
 
 #[derive(Clone, Debug)]
@@ -38,20 +37,20 @@ impl Catalog {
             "INSERT INTO notification (job_run, operator, channel, content, status, agent)
              VALUES (?1, ?2, ?3, ?4, 'queued', ?5) RETURNING {COLUMNS}"
         );
-        let values = params![job_run.cast_signed(), operator, channel, content, agent.id];
-        self.database.transaction(|connection| connection.prepare_cached(&insert)?.query_row(values, read))
+        let values = params![job_run, operator, channel, content, agent.id];
+        self.database.transaction(|connection| connection.one(&insert, values, read))
     }
 
     pub fn record_notification(&self, Notification { id, status, attempts, message, .. }: &Notification) -> Result<()> {
         let update = "UPDATE notification SET status = ?2, attempts = ?3, message = ?4,
                       agent = CASE WHEN ?5 THEN agent END WHERE id = ?1";
-        let values = params![id.cast_signed(), status.name(), attempts, message, status.is_open()];
+        let values = params![id, status.name(), attempts, message, status.is_open()];
         self.database.with(|connection| connection.change(update, values)).map(drop)
     }
 
     pub fn notifications(&self, job_run: u64) -> Result<Vec<Notification>> {
         let query = format!("SELECT {COLUMNS} FROM notification WHERE job_run = ?1 ORDER BY id");
-        self.database.with(|connection| connection.all(&query, [job_run.cast_signed()], read))
+        self.database.with(|connection| connection.all(&query, [job_run], read))
     }
 
     /// Takes over those that a process has left undelivered. Each goes to one caller.
@@ -60,8 +59,10 @@ impl Catalog {
         let take = format!("UPDATE notification SET agent = ?1 WHERE agent = ?2 RETURNING {COLUMNS}");
         let (agents, mut adopted) = (self.agents()?, Vec::new());
         let holders = self.database.with(|connection| connection.all(holders, [agent.id], |row| number(row, 0)))?;
-        for gone in holders.into_iter().filter(|holder| !agents.is_there(*holder)) {
-            adopted.extend(self.database.transaction(|c| c.all(&take, [agent.id, gone.cast_signed()], read))?);
+        for holder in holders {
+            if !self.database.with(|connection| agents.is_there(connection, holder))? {
+                adopted.extend(self.database.transaction(|c| c.all(&take, params![agent.id, holder], read))?);
+            }
         }
         Ok(adopted)
     }
@@ -71,11 +72,11 @@ impl Catalog {
         let upsert = "INSERT INTO alert_response (alert, responded_ms) VALUES (?1, ?2)
                       ON CONFLICT (alert) DO UPDATE SET responded_ms = ?2 WHERE alert_response.responded_ms <= ?2 - ?3";
         let delay = i64::try_from(delay.as_millis()).unwrap_or(i64::MAX);
-        self.database.with(|connection| connection.change(upsert, params![alert, now(), delay]))
+        self.database.transaction(|connection| connection.change(upsert, params![alert, now(), delay]))
     }
 }
 
-fn read(row: &Row) -> rusqlite::Result<Notification> {
+fn read(row: &Row) -> Read<Notification> {
     Ok(Notification {
         id: number(row, 0)?,
         job_run: number(row, 1)?,

@@ -1,10 +1,12 @@
 //! A job's runs, from the request to the end.
 
+use std::sync::atomic::Ordering;
+
 use jiff::Timestamp;
-use rusqlite::{Connection, Row, params};
 
 use super::{Agents, JobStatus, Presence};
-use crate::rows::{Queries, now, number, optional, time};
+use crate::database::{Connection, Read, Row, params};
+use crate::rows::{now, number, optional, time};
 use crate::{Catalog, Result};
 
 #[derive(Clone, Copy, Debug)]
@@ -67,7 +69,7 @@ impl Catalog {
         self.durably(|connection| {
             let old = "SELECT id FROM (SELECT id, ended_ms FROM job_run ORDER BY id LIMIT ?1) AS oldest
                        WHERE ended_ms < ?2";
-            for id in connection.all(old, [REMOVED_PER_RUN, cutoff], |row| row.get::<_, i64>(0))? {
+            for id in connection.all(old, [REMOVED_PER_RUN, cutoff], |row| row.get::<i64>(0))? {
                 connection.change("DELETE FROM job_attempt WHERE job_run = ?1", [id])?;
                 connection.change("DELETE FROM notification WHERE job_run = ?1", [id])?;
                 connection.change("DELETE FROM job_run WHERE id = ?1", [id])?;
@@ -82,21 +84,23 @@ impl Catalog {
         let of_job = if filter.job.is_some() { "job = ?1" } else { "?1 IS NULL" };
         let query = format!("SELECT {COLUMNS} FROM job_run WHERE {of_job} AND id < ?2 ORDER BY id DESC LIMIT ?3");
         let agents = self.agents()?;
-        let mut runs = self.database.with(|c| c.all(&query, params![filter.job, before, filter.limit], read))?;
-        for run in runs.iter_mut().filter(|run| run.is_abandoned(agents)) {
-            // It may have ended properly since it was read.
-            let again = format!("SELECT {COLUMNS} FROM job_run WHERE id = ?1 AND ended_ms IS NOT NULL");
-            let ended = self.database.with(|connection| connection.first(&again, [run.id.cast_signed()], read))?;
-            *run = ended.unwrap_or_else(|| run.interrupted());
-        }
-        Ok(runs)
+        self.database.with(|connection| {
+            let mut runs = connection.all(&query, params![filter.job, before, filter.limit], read)?;
+            for run in &mut runs {
+                if run.is_abandoned(connection, agents)? {
+                    // It may have ended properly since it was read.
+                    let again = format!("SELECT {COLUMNS} FROM job_run WHERE id = ?1 AND ended_ms IS NOT NULL");
+                    *run = connection.first(&again, [run.id], read)?.unwrap_or_else(|| run.interrupted());
+                }
+            }
+            Ok(runs)
+        })
     }
 
     /// The run that is going on, or else the newest that was not a dropped firing.
     pub fn latest_job_run(&self, job: &str) -> Result<Option<JobRun>> {
         let agents = self.agents()?;
-        let open = self.database.with(|connection| open_runs(connection, job))?;
-        if let Some(run) = open.into_iter().find(|run| !run.is_abandoned(agents)) {
+        if let Some(run) = self.database.with(|connection| live_runs(connection, agents, job))?.into_iter().next() {
             return Ok(Some(run));
         }
         let query = "SELECT id FROM job_run WHERE job = ?1 AND status <> 'dropped' ORDER BY id DESC LIMIT 1";
@@ -109,22 +113,29 @@ impl Catalog {
     pub fn request_job_stop(&self, job: &str) -> Result<Vec<u64>> {
         let agents = self.agents()?;
         self.database.transaction(|connection| {
-            let mut runs = open_runs(connection, job)?;
-            runs.retain(|run| !run.is_abandoned(agents));
+            let runs = live_runs(connection, agents, job)?;
             for run in &runs {
                 if run.agent.is_none() {
                     end(connection, run.id, JobStatus::Stopped, "")?;
                 }
-                connection.change("UPDATE job_run SET stops = stops + 1 WHERE id = ?1", [run.id.cast_signed()])?;
+                connection.change("UPDATE job_run SET stops = stops + 1 WHERE id = ?1", [run.id])?;
             }
             Ok(runs.iter().map(|run| run.id).collect())
         })
     }
 
-    /// The agent's runs that have been asked to stop, and how often.
+    /// The agent's runs that have been asked to stop, and how often. One that others took for dead, and ended or
+    /// overlapped, while the agent's lease had lapsed counts as asked twice.
     pub fn job_stops(&self, agent: &Presence) -> Result<Vec<(u64, u32)>> {
-        let query = "SELECT id, stops FROM job_run WHERE ended_ms IS NULL AND agent = ?1 AND stops > 0";
-        self.database.with(|connection| connection.all(query, [agent.id], |row| Ok((number(row, 0)?, row.get(1)?))))
+        let asked = "SELECT id, stops FROM job_run WHERE ended_ms IS NULL AND agent = ?1 AND stops > 0";
+        let lost = "SELECT id, 2 FROM job_run AS own WHERE agent = ?1 AND (status = 'interrupted' OR ended_ms IS NULL
+                    AND version IS NOT NULL AND EXISTS (SELECT 1 FROM job_run WHERE job = own.job AND id > own.id
+                    AND version IS NOT NULL AND status NOT IN ('dropped', 'missed')))";
+        let lease = self.lease()?.map_or(0, |lease| lease.id);
+        let query = if agent.lease.load(Ordering::Relaxed) == lease { asked } else { lost };
+        let stops = self.database.with(|c| c.all(query, [agent.id], |row| Ok((number(row, 0)?, row.get(1)?))))?;
+        agent.lease.store(lease, Ordering::Relaxed);
+        Ok(stops)
     }
 
     /// Takes the runs that wait for a server, and marks those whose process has died. Each goes to one caller:
@@ -133,9 +144,8 @@ impl Catalog {
         let agents = self.agents()?;
         let query = format!("SELECT {COLUMNS} FROM job_run WHERE ended_ms IS NULL AND coalesce(agent, 0) <> ?1");
         let find = |connection: &Connection| {
-            let mut runs = connection.all(&query, [agent.id], read)?;
-            runs.retain(|run| run.agent.is_none() || run.is_abandoned(agents));
-            Ok(runs)
+            let runs = connection.all(&query, [agent.id], read)?;
+            those(runs, |run| Ok(run.agent.is_none() || run.is_abandoned(connection, agents)?))
         };
         if self.database.with(find)?.is_empty() {
             return Ok(Vec::new());
@@ -144,7 +154,7 @@ impl Catalog {
         self.database.transaction(|connection| {
             let adopt = |run: JobRun| match run.agent {
                 Some(_) => end(connection, run.id, JobStatus::Interrupted, DIED).map(|()| run.interrupted()),
-                None => connection.change(take, [run.id.cast_signed(), agent.id, now()]).map(|_| JobRun {
+                None => connection.change(take, params![run.id, agent.id, now()]).map(|_| JobRun {
                     status: JobStatus::Running,
                     started: Timestamp::now(),
                     ..run
@@ -156,8 +166,11 @@ impl Catalog {
 }
 
 impl JobRun {
-    pub(super) fn is_abandoned(&self, agents: &Agents) -> bool {
-        self.ended.is_none() && self.agent.is_some_and(|agent| !agents.is_there(agent))
+    fn is_abandoned(&self, connection: &Connection, agents: &Agents) -> Read<bool> {
+        match self.agent {
+            Some(agent) if self.ended.is_none() => Ok(!agents.is_there(connection, agent)?),
+            _ => Ok(false),
+        }
     }
 
     fn interrupted(&self) -> JobRun {
@@ -165,10 +178,15 @@ impl JobRun {
     }
 }
 
-pub(super) fn open_runs(connection: &Connection, job: &str) -> rusqlite::Result<Vec<JobRun>> {
+/// Those that have not ended, and whose process has not died.
+pub(super) fn live_runs(connection: &Connection, agents: &Agents, job: &str) -> Read<Vec<JobRun>> {
     // Without the hint, a planner may walk the job's whole history.
     let query = format!("SELECT {COLUMNS} FROM job_run INDEXED BY job_run_open WHERE job = ?1 AND ended_ms IS NULL");
-    connection.all(&query, [job], read)
+    those(connection.all(&query, [job], read)?, |run| Ok(!run.is_abandoned(connection, agents)?))
+}
+
+fn those(runs: Vec<JobRun>, wanted: impl Fn(&JobRun) -> Read<bool>) -> Read<Vec<JobRun>> {
+    runs.into_iter().filter_map(|run| wanted(&run).map(|wanted| wanted.then_some(run)).transpose()).collect()
 }
 
 /// A stored job does not overlap itself.
@@ -177,9 +195,9 @@ pub(super) fn begin(
     agents: &Agents,
     run: NewJobRun,
     agent: Option<&Presence>,
-) -> rusqlite::Result<Started> {
-    let in_the_way = |open: &JobRun| run.version.and(open.version).is_some() && !open.is_abandoned(agents);
-    if let Some(open) = open_runs(connection, run.job)?.into_iter().find(in_the_way) {
+) -> Read<Started> {
+    let in_the_way = |open: &JobRun| run.version.and(open.version).is_some();
+    if let Some(open) = live_runs(connection, agents, run.job)?.into_iter().find(in_the_way) {
         return Ok(Started::Overlaps(open.id));
     }
     let status = if agent.is_some() { JobStatus::Running } else { JobStatus::Queued };
@@ -192,28 +210,26 @@ pub(super) fn insert(
     status: JobStatus,
     agent: Option<&Presence>,
     message: &str,
-) -> rusqlite::Result<JobRun> {
+) -> Read<JobRun> {
     let insert = format!(
         "INSERT INTO job_run (job, version, status, cause, first_step, due_ms, started_ms, ended_ms, message, agent)
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) RETURNING {COLUMNS}"
     );
-    let (version, due, agent) =
-        (version.map(u64::cast_signed), due.map(|due| due.as_millisecond()), agent.map(|a| a.id));
+    let (due, agent) = (due.map(|due| due.as_millisecond()), agent.map(|a| a.id));
     let (started, ended) = (now(), (!status.is_open()).then(now));
     let values = params![job, version, status.name(), cause, first_step, due, started, ended, message, agent];
-    connection.prepare_cached(&insert)?.query_row(values, read)
+    connection.one(&insert, values, read)
 }
 
-fn end(connection: &Connection, id: u64, status: JobStatus, message: &str) -> rusqlite::Result<()> {
-    let id = id.cast_signed();
+fn end(connection: &Connection, id: u64, status: JobStatus, message: &str) -> Read<()> {
     let attempts = "UPDATE job_attempt SET status = 'interrupted'
                     WHERE job_run = ?1 AND status IN ('queued', 'running', 'waiting_for_retry')";
     connection.change(attempts, [id])?;
-    let run = "UPDATE job_run SET status = ?2, ended_ms = ?3, message = ?4 WHERE id = ?1";
+    let run = "UPDATE job_run SET status = ?2, ended_ms = ?3, message = ?4 WHERE id = ?1 AND ended_ms IS NULL";
     connection.change(run, params![id, status.name(), now(), message]).map(drop)
 }
 
-fn read(row: &Row) -> rusqlite::Result<JobRun> {
+fn read(row: &Row) -> Read<JobRun> {
     Ok(JobRun {
         id: number(row, 0)?,
         job: row.get(1)?,

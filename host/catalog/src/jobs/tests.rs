@@ -2,15 +2,14 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use stepwell_model::Source;
-use tempfile::TempDir;
 
+use crate::testing::{Site, on_both};
 use crate::{Catalog, Definition, Firing, JobRunFilter, JobStatus, NewJobRun, Started, Status};
 
-fn with_job() -> (TempDir, Catalog) {
-    let home = TempDir::new().unwrap();
-    let catalog = Catalog::open(home.path()).unwrap();
+fn with_job(site: &Site) -> Catalog {
+    let catalog = site.open();
     catalog.apply_job("j", &Definition { source: Source::new("j", "name: j"), base: "/".into() }, None, &[]).unwrap();
-    (home, catalog)
+    catalog
 }
 
 const BY_HAND: NewJobRun = NewJobRun { job: "j", version: Some(1), cause: "manual", first_step: None, due: None };
@@ -22,8 +21,9 @@ fn statuses(catalog: &Catalog) -> Vec<JobStatus> {
 
 #[test]
 fn a_catalog_of_the_first_format_keeps_its_runs_and_takes_jobs() {
-    let home = TempDir::new().unwrap();
-    let old = rusqlite::Connection::open(home.path().join("catalog.db")).unwrap();
+    let site = Site::sqlite();
+    std::fs::create_dir(&site.location.home).unwrap();
+    let old = rusqlite::Connection::open(site.location.home.join("catalog.db")).unwrap();
     old.execute_batch("PRAGMA page_size = 2048; PRAGMA journal_mode = WAL").unwrap();
     old.execute_batch(include_str!("../../migrations/001_runs.sql")).unwrap();
     old.execute_batch(
@@ -35,7 +35,7 @@ fn a_catalog_of_the_first_format_keeps_its_runs_and_takes_jobs() {
     )
     .unwrap();
     drop(old);
-    let catalog = Catalog::open(home.path()).unwrap();
+    let catalog = site.open();
     assert_eq!((catalog.run(1).unwrap().status, catalog.journal(1).unwrap()), (Status::Success, vec![b"entry".into()]));
     assert_eq!(catalog.persisted_variables("/p.yaml").unwrap(), [("Mark".into(), "7".into())]);
     assert_eq!(catalog.retention().unwrap(), Duration::from_secs(5));
@@ -43,14 +43,13 @@ fn a_catalog_of_the_first_format_keeps_its_runs_and_takes_jobs() {
     assert_eq!(catalog.job("j").unwrap().version, 1);
 }
 
-#[test]
-fn of_servers_that_claim_one_firing_one_gets_it() {
-    let (home, catalog) = with_job();
+fn of_servers_that_claim_one_firing_one_gets_it(site: &Site) {
+    let catalog = with_job(site);
     let job = catalog.job("j").unwrap();
     let until = job.settled + SignedDuration::from_secs(1);
     let firing = [Firing { job, until, missed: None, run: Some((until, "schedule")) }];
     let claim = || {
-        let server = Catalog::open(home.path()).unwrap();
+        let server = site.open();
         server.fire(&firing, &server.join(true).unwrap()).unwrap().remove(0)
     };
     let fired: Vec<_> =
@@ -59,9 +58,8 @@ fn of_servers_that_claim_one_firing_one_gets_it() {
     assert!(fired.iter().all(|one| one.job.as_ref().unwrap().settled == until));
 }
 
-#[test]
-fn only_a_live_process_holds_its_job() {
-    let (_home, catalog) = with_job();
+fn only_a_live_process_holds_its_job(site: &Site) {
+    let catalog = with_job(site);
     let (first, second) = (catalog.join(true).unwrap(), catalog.join(true).unwrap());
     assert!(first.is_first_server && !second.is_first_server);
     assert!(matches!(catalog.begin_job_run(BY_HAND, Some(&first)), Ok(Started::Yes(_))));
@@ -73,9 +71,8 @@ fn only_a_live_process_holds_its_job() {
     assert_eq!([(); 2].map(|()| catalog.adopt_job_runs(&second).unwrap().len()), [1, 0]);
 }
 
-#[test]
-fn job_runs_past_the_retention_window_are_removed() {
-    let (_home, catalog) = with_job();
+fn job_runs_past_the_retention_window_are_removed(site: &Site) {
+    let catalog = with_job(site);
     let agent = catalog.join(false).unwrap();
     catalog.set_retention(Duration::ZERO).unwrap();
     for status in [JobStatus::Failure, JobStatus::Success] {
@@ -86,3 +83,9 @@ fn job_runs_past_the_retention_window_are_removed() {
     }
     assert_eq!(statuses(&catalog), [JobStatus::Success]);
 }
+
+on_both!(
+    of_servers_that_claim_one_firing_one_gets_it,
+    only_a_live_process_holds_its_job,
+    job_runs_past_the_retention_window_are_removed,
+);

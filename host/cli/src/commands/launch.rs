@@ -91,6 +91,6 @@ pub async fn follow(
     Ok(match status {
         Status::Success => Exit::Success,
         Status::Stopped => Exit::Stopped,
-        Status::Failure | Status::Running | Status::Interrupted => Exit::Failure,
+        Status::Failure | Status::Queued | Status::Running | Status::Interrupted => Exit::Failure,
     })
 }

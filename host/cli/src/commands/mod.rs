@@ -2,6 +2,7 @@
 
 mod agent;
 mod backup;
+mod catalog;
 mod check;
 mod definitions;
 mod deploy;
@@ -95,6 +96,9 @@ pub enum Command {
     Targets(definitions::Definitions),
     /// Copy the catalog while it is in use
     Backup(backup::Backup),
+    /// Move the catalog to PostgreSQL
+    #[command(subcommand)]
+    Catalog(catalog::Catalog),
     /// Translate SSIS packages to YAML, and report what is left to do
     Import(import::Import),
     /// Run a package with dtexec's options; `stepwell dtexec /?` lists them
@@ -111,7 +115,8 @@ pub enum Command {
 
 const AFTER_HELP: &str = "\
 Exit codes: 0 success, 1 failure, 3 stopped, 4 package not found, 5 rejected, 6 wrong usage.
-Runs are recorded in STEPWELL_HOME, and compiled code is kept in STEPWELL_CACHE.";
+Runs are recorded in STEPWELL_HOME, or in the PostgreSQL database that STEPWELL_CATALOG names.
+Compiled code is kept in STEPWELL_CACHE.";
 
 impl Command {
     pub fn execute(self) -> Outcome {
@@ -139,6 +144,7 @@ impl Command {
             Self::Schedule(command) => command.execute(Kind::Schedule),
             Self::Targets(command) => command.execute(Kind::TargetGroup),
             Self::Backup(backup) => backup.execute(),
+            Self::Catalog(catalog) => catalog.execute(),
             Self::Import(import) => import.execute(),
             Self::Dtexec(dtexec) => dtexec.execute(),
             Self::Sign(sign) => sign.execute(),

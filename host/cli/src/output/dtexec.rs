@@ -82,7 +82,7 @@ impl Console {
         let result = match status {
             Status::Success => "DTSER_SUCCESS (0)",
             Status::Stopped => "DTSER_CANCELED (3)",
-            Status::Failure | Status::Running | Status::Interrupted => "DTSER_FAILURE (1)",
+            Status::Failure | Status::Queued | Status::Running | Status::Interrupted => "DTSER_FAILURE (1)",
         };
         self.stdout.line(format!("DTExec: The package execution returned {result}."));
     }

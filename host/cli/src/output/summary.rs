@@ -93,6 +93,7 @@ impl Summary {
             Status::Success => "succeeded",
             Status::Failure => "failed",
             Status::Stopped => "was stopped",
+            Status::Queued => "is queued",
             Status::Interrupted => "was interrupted",
         };
         let outcome = status_style(status.name()).bold().apply_to(outcome);

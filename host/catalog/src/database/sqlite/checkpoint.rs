@@ -11,8 +11,6 @@ use parking_lot::Mutex;
 use rusqlite::Connection;
 use rusqlite::hooks::Wal;
 
-use crate::{database, migrations};
-
 const PAGES_BETWEEN_CHECKPOINTS: i32 = 512;
 /// Under constant writing the log starts over only if writers are held back for a moment.
 const MOST_PAGES_WHILE_RUNNING: i32 = 8192;
@@ -21,7 +19,7 @@ const MOST_PAGES_AT_REST: i32 = 256;
 /// Emptying the log holds writers back, which a server that ends many runs at once cannot afford for each.
 const BETWEEN_SHORTENINGS: Duration = Duration::from_secs(1);
 
-pub(crate) struct Checkpointer {
+pub(super) struct Checkpointer {
     file: PathBuf,
     log_pages: AtomicI32,
     shortened: Mutex<Option<Instant>>,
@@ -30,7 +28,7 @@ pub(crate) struct Checkpointer {
 
 impl Checkpointer {
     /// Takes over from the checkpoints that `connection` would make inside its commits.
-    pub(crate) fn watch(connection: &mut Connection, file: PathBuf) -> rusqlite::Result<Arc<Checkpointer>> {
+    pub(super) fn watch(connection: &mut Connection, file: PathBuf) -> rusqlite::Result<Arc<Checkpointer>> {
         let checkpointer = Arc::new(Checkpointer {
             file,
             log_pages: AtomicI32::new(0),
@@ -61,13 +59,13 @@ impl Checkpointer {
     }
 
     /// Empties the log if it is long. True if it did, and so has synced every commit.
-    pub(crate) fn shorten_log(&self) -> bool {
+    pub(super) fn shorten_log(&self) -> bool {
         let restart = |connection: &Connection| {
             let complete = checkpoint(connection, "RESTART")?;
             if complete {
                 // The log's old pages count until the next write, so make one that changes nothing.
                 let transaction = connection.unchecked_transaction()?;
-                transaction.pragma_update(None, "user_version", migrations::format(&transaction)?)?;
+                transaction.pragma_update(None, "user_version", super::format(&transaction)?)?;
                 transaction.commit()?;
             }
             Ok(complete)
@@ -86,7 +84,7 @@ impl Checkpointer {
         let connection = match &mut *slot {
             Some(connection) => connection,
             empty => {
-                let connection = database::connect(&self.file)?;
+                let connection = super::connect(&self.file)?;
                 // Writers wait while a restart waits for readers, so it gives up soon.
                 connection.busy_timeout(Duration::from_millis(20))?;
                 empty.insert(connection)

@@ -1,20 +1,10 @@
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use jiff::Timestamp;
 use stepwell_model::{Event, EventKind, Remark};
-use tempfile::TempDir;
 
-use crate::{Catalog, CatalogError, Cursor, LogLevel, NewRun, Prune, RunFilter, RunWriter, Status, StopOutcome};
-
-fn open() -> (TempDir, Catalog) {
-    let home = TempDir::new().unwrap();
-    let catalog = Catalog::open(home.path()).unwrap();
-    (home, catalog)
-}
-
-fn begin(catalog: &Catalog) -> RunWriter {
-    catalog.begin_run(NewRun { package: "p".into(), package_key: "/p.yaml".into(), ..NewRun::default() }).unwrap()
-}
+use crate::testing::{Site, begin, on_both, wait_until};
+use crate::{Catalog, CatalogError, Cursor, LogLevel, NewRun, Prune, RunFilter, Status, StopOutcome};
 
 fn finished(catalog: &Catalog) -> u64 {
     let writer = begin(catalog);
@@ -44,11 +34,10 @@ fn ids(catalog: &Catalog, before: Option<u64>, limit: u32) -> Vec<u64> {
     catalog.runs(&RunFilter { before, package: None, limit }).unwrap().iter().map(|run| run.id).collect()
 }
 
-#[test]
-fn interleaved_runs_keep_their_own_events_and_entries_in_order() {
-    let (_home, catalog) = open();
+fn interleaved_runs_keep_their_own_events_and_entries_in_order(site: &Site) {
+    let catalog = site.open();
     let writers = [begin(&catalog), begin(&catalog)];
-    let events: Vec<Event> = (0..6000).map(|step| event(EventKind::Information, &step.to_string())).collect();
+    let events: Vec<Event> = (0..2500).map(|step| event(EventKind::Information, &format!("{step:100}"))).collect();
     for (step, event) in events.iter().enumerate() {
         for writer in &writers {
             writer.event(event);
@@ -68,21 +57,15 @@ fn interleaved_runs_keep_their_own_events_and_entries_in_order() {
     }
 }
 
-#[test]
-fn events_are_written_while_no_step_ends() {
-    let (home, catalog) = open();
-    let (writer, reader) = (begin(&catalog), Catalog::open(home.path()).unwrap());
+fn events_are_written_while_no_step_ends(site: &Site) {
+    let catalog = site.open();
+    let (writer, reader) = (begin(&catalog), site.open());
     writer.event(&event(EventKind::Information, "up"));
-    let start = Instant::now();
-    while lines(&reader, writer.id()).is_empty() {
-        assert!(start.elapsed() < Duration::from_secs(10));
-        std::thread::sleep(Duration::from_millis(5));
-    }
+    wait_until(|| !lines(&reader, writer.id()).is_empty());
 }
 
-#[test]
-fn the_log_level_filters_events_but_not_the_journal_or_the_counts() {
-    let (_home, catalog) = open();
+fn the_log_level_filters_events_but_not_the_journal_or_the_counts(site: &Site) {
+    let catalog = site.open();
     for (log_level, recorded) in LogLevel::ALL.into_iter().zip([0, 3, 2, 4]) {
         let writer = catalog.begin_run(NewRun { log_level, ..NewRun::default() }).unwrap();
         for kind in
@@ -99,9 +82,8 @@ fn the_log_level_filters_events_but_not_the_journal_or_the_counts() {
     }
 }
 
-#[test]
-fn a_run_that_is_abandoned_is_interrupted() {
-    let (_home, catalog) = open();
+fn a_run_that_is_abandoned_is_interrupted(site: &Site) {
+    let catalog = site.open();
     let writer = begin(&catalog);
     assert_eq!(catalog.run(1).unwrap().status, Status::Running);
     drop(writer);
@@ -110,9 +92,8 @@ fn a_run_that_is_abandoned_is_interrupted() {
     assert!(matches!(catalog.run(2), Err(CatalogError::NoSuchRun(2))));
 }
 
-#[test]
-fn only_a_success_changes_persisted_variables() {
-    let (_home, catalog) = open();
+fn only_a_success_changes_persisted_variables(site: &Site) {
+    let catalog = site.open();
     for (status, value) in [(Status::Success, "1"), (Status::Success, "2"), (Status::Failure, "3")] {
         begin(&catalog).finish(status, &[("/p.yaml".into(), "mark".into(), value.into())]).unwrap();
     }
@@ -121,19 +102,17 @@ fn only_a_success_changes_persisted_variables() {
     assert_eq!(catalog.persisted_variables("/other.yaml").unwrap(), []);
 }
 
-#[test]
-fn a_request_to_stop_learns_whether_it_matched() {
-    let (home, catalog) = open();
-    let (writer, other) = (begin(&catalog), Catalog::open(home.path()).unwrap());
+fn a_request_to_stop_learns_whether_it_matched(site: &Site) {
+    let catalog = site.open();
+    let (writer, other) = (begin(&catalog), site.open());
     writer.on_stop(|path| path != Some("/Missing"));
     assert_eq!(other.request_stop(1, Some("/Missing")).unwrap(), StopOutcome::NoMatch);
     assert_eq!(other.request_stop(1, Some("/A")).unwrap(), StopOutcome::Accepted);
     assert_eq!(other.request_stop(1, None).unwrap(), StopOutcome::Accepted);
 }
 
-#[test]
-fn pruning_spares_live_recent_and_kept_runs_and_frees_no_id() {
-    let (_home, catalog) = open();
+fn pruning_spares_live_recent_and_kept_runs_and_frees_no_id(site: &Site) {
+    let catalog = site.open();
     let live = begin(&catalog);
     assert_eq!([(); 3].map(|()| finished(&catalog)), [2, 3, 4]);
     assert_eq!(ids(&catalog, Some(4), 2), [3, 2]);
@@ -145,9 +124,8 @@ fn pruning_spares_live_recent_and_kept_runs_and_frees_no_id() {
     assert_eq!(finished(&catalog), 5);
 }
 
-#[test]
-fn a_run_that_ends_removes_those_past_the_window() {
-    let (_home, catalog) = open();
+fn a_run_that_ends_removes_those_past_the_window(site: &Site) {
+    let catalog = site.open();
     assert_eq!([(); 2].map(|()| finished(&catalog)), [1, 2]);
     assert_eq!(ids(&catalog, None, 10), [2, 1]);
     catalog.set_retention(Duration::ZERO).unwrap();
@@ -155,32 +133,44 @@ fn a_run_that_ends_removes_those_past_the_window() {
     assert_eq!(ids(&catalog, None, 10), [3]);
 }
 
-#[test]
-fn a_newer_format_is_refused() {
-    let (home, catalog) = open();
-    catalog.database.with(|connection| connection.pragma_update(None, "user_version", 99)).unwrap();
-    assert!(matches!(Catalog::open(home.path()), Err(CatalogError::NewerFormat { found: 99, .. })));
+fn a_newer_format_is_refused(site: &Site) {
+    let catalog = site.open();
+    let raise = if catalog.is_shared() { "UPDATE format SET version = 99" } else { "PRAGMA user_version = 99" };
+    catalog.database.with(|connection| connection.script(raise)).unwrap();
+    assert!(matches!(Catalog::open_at(site.location.clone()), Err(CatalogError::NewerFormat { found: 99, .. })));
 }
 
 #[test]
 fn a_full_database_fails_the_commit_and_keeps_what_it_had() {
-    let (home, catalog) = open();
+    let site = Site::sqlite();
+    let catalog = site.open();
     let writer = begin(&catalog);
-    catalog.database.with(|connection| connection.execute_batch("PRAGMA max_page_count = 40")).unwrap();
+    catalog.database.with(|connection| connection.script("PRAGMA max_page_count = 120")).unwrap();
     let committed = (0..).take_while(|_| writer.commit(&[b'1'; 500]).is_ok()).count();
     assert!(writer.finish(Status::Success, &[]).unwrap_err().to_string().contains("disk is full"));
-    let reopened = Catalog::open(home.path()).unwrap();
+    let reopened = site.open();
     assert_eq!(reopened.journal(1).unwrap().len(), committed);
     assert_eq!(reopened.run(1).unwrap().status, Status::Failure);
 }
 
-#[test]
-fn twenty_connections_create_and_share_one_catalog() {
-    let home = TempDir::new().unwrap();
+fn twenty_connections_create_and_share_one_catalog(site: &Site) {
     std::thread::scope(|scope| {
         for _ in 0..20 {
-            scope.spawn(|| finished(&Catalog::open(&home.path().join("new")).unwrap()));
+            scope.spawn(|| finished(&site.open()));
         }
     });
-    assert_eq!(ids(&Catalog::open(&home.path().join("new")).unwrap(), None, 100).len(), 20);
+    assert_eq!(ids(&site.open(), None, 100).len(), 20);
 }
+
+on_both!(
+    interleaved_runs_keep_their_own_events_and_entries_in_order,
+    events_are_written_while_no_step_ends,
+    the_log_level_filters_events_but_not_the_journal_or_the_counts,
+    a_run_that_is_abandoned_is_interrupted,
+    only_a_success_changes_persisted_variables,
+    a_request_to_stop_learns_whether_it_matched,
+    pruning_spares_live_recent_and_kept_runs_and_frees_no_id,
+    a_run_that_ends_removes_those_past_the_window,
+    a_newer_format_is_refused,
+    twenty_connections_create_and_share_one_catalog,
+);
