@@ -3,6 +3,7 @@
 mod bench;
 mod cpu;
 mod flow_rows;
+mod import;
 mod jobs;
 mod loop_passes;
 mod one_step;
@@ -29,6 +30,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("jobs-due", jobs::due_at_once),
     ("jobs-idle", jobs::idle),
     ("jobs-targets", jobs::targets),
+    ("import", import::run),
     ("scaling", scaling::run),
     ("cpu", cpu::run),
     ("sql-rows", sql_rows::run),

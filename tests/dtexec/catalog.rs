@@ -11,7 +11,9 @@ steps:
 
 #[test]
 fn a_deployed_package_runs_with_an_environment_and_its_signature() {
-    let test = Test::new().file("etl/Load.yaml", LOAD).file("env.yaml", "{name: prod, parameters: {Region: east}}");
+    let test = Test::new()
+        .file("etl/Load.yaml", LOAD)
+        .file("env.yaml", "{name: prod, references: [7], parameters: {Region: east}}");
     test.stepwell(&["sign", "--new-key", "a.key", "--no-password"]).exits(0);
     test.stepwell(&["sign", "etl/Load.yaml", "--key", "a.key"]).exits(0);
     test.stepwell(&["deploy", "etl", "sales/etl"]).exits(0);
@@ -21,7 +23,12 @@ fn a_deployed_package_runs_with_an_environment_and_its_signature() {
     run(&["/Server", ".", "/Env", "prod", "/Par", wait, "--trust", "a.pub"]).exits(0).mentions("Execution ID: 1");
     recorded(&test).variable("Seen", "east");
     run(&["/Env", "prod", "/Par", "Region;nowhere"]).exits(1).mentions("Execution Status:4");
-    run(&["/Env", "12"]).exits(5);
+    run(&["/Env", "7"]).exits(0);
+    recorded(&test).variable("Seen", "east");
+    run(&["/Env", "12"]).exits(5).mentions("references: [12]");
+    test.write("env.yaml", "{name: test, references: [7]}");
+    test.stepwell(&["env", "apply", "env.yaml"]).exits(0);
+    run(&["/Env", "7"]).exits(5).mentions("prod, test");
     run(&["/IS", r"SSISDB\sales\etl\Other.dtsx"]).exits(4);
 }
 

@@ -157,4 +157,12 @@ fn a_dtsx_runs_as_it_is() {
     run(&[&values[..], &["/VerifyB", "1;0;7", "/VerifyP", "{AB-12}", "/VerifyV", "{CD-34}"]].concat()).exits(0);
     recorded(&test).variable("N", 42);
     run(&["/VerifyB", "1;0;8"]).exits(1);
+
+    test.stepwell(&["import", "Old.dtsx"]).exits(1);
+    let verify = |version_id| {
+        let checks = ["/VerifyB", "1;0;7", "/VerifyP", "{AB-12}", "/VerifyV", version_id];
+        test.stepwell(&[&["dtexec", "/F", "Old.yaml"], &values[..], &checks].concat())
+    };
+    verify("{CD-34}").exits(0);
+    verify("{CD-35}").exits(1);
 }

@@ -47,3 +47,11 @@ fn dumps_follow_codes_and_are_few() {
     let dumps = dumps(&test.home().join("dumps"));
     assert_eq!(dumps.iter().map(|dump| &dump["event"]["text"]).collect::<Vec<_>>(), ["yes"; 10]);
 }
+
+#[test]
+fn a_dump_is_pruned_with_its_run() {
+    let test = Test::package("steps: [{name: A, js: throw 1}]");
+    (0..2).for_each(|_| _ = dtexec(&test, &["/DumpOnError"]).exits(1));
+    test.stepwell(&["prune", "--keep", "1"]).exits(0).mentions("Removed 1 run and 1 dump.");
+    assert_eq!(dumps(&test.home().join("dumps")).iter().map(|dump| &dump["event"]["run"]).collect::<Vec<_>>(), [2]);
+}

@@ -105,3 +105,20 @@ fn a_log_that_fails_later_leaves_the_run_alone() {
     let outcome = Test::package(package).folder("data").run(&["--log", "table:db", "--allow-write", "data"]);
     outcome.exits(0).mentions("cannot log to sysssislog");
 }
+
+#[test]
+fn a_sources_guid_is_the_one_that_handlers_see() {
+    let package = "
+        id: '{AB-12}'
+        handlers:
+          pre_execute: [{name: Say, js: 'console.log(dts.variables.get(\"System::SourceID\"))'}]
+        steps: [{name: Outer, steps: [{name: Call, package: child.yaml}]}]
+    ";
+    let test = Test::package(package).file("child.yaml", "steps: [{name: Inner, steps: []}]");
+    let outcome = test.run(&["--log", "text:a.csv"]);
+    let rows = csv::Reader::from_path(test.path("a.csv")).unwrap().into_records().map(Result::unwrap);
+    let starts = rows.filter(|row| ["PackageStart", "OnPreExecute"].contains(&&row[0]) && &row[3] != "Say");
+    let logged: Vec<String> = starts.map(|row| row[4].to_owned()).collect();
+    assert_eq!((logged.len(), &*logged[0]), (5, "{AB-12}"));
+    assert_eq!(outcome.exits(0).texts("information"), logged);
+}

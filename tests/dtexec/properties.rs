@@ -108,3 +108,16 @@ fn sensitive_values_are_neither_shown_nor_recorded() {
     assert!(!test.catalog_holds("hunter2") && !test.catalog_holds("hunter3"));
     dtexec(&test, &["/Set", r"$Sensitive::\Package.Variables[Count].Value;hunter2"]).exits(6).never_mentions("hunter2");
 }
+
+#[test]
+fn a_parameter_that_is_an_address_takes_a_connection_string() {
+    let package = "
+        parameters: {Sales: 'mssql://old/sales'}
+        connections: {db: {database: {expr: '@[$Package::Sales]'}, write: true}}
+        steps: [{name: A, connection: db, sql: CREATE TABLE t (a)}]
+    ";
+    let test = Test::package(package).folder("data");
+    let value = "Sales;Driver={SQLite3 ODBC Driver};Database=data/a.db;Pwd=hunter2";
+    dtexec(&test, &["/Par", value, "--allow-all"]).exits(0).never_mentions("hunter2");
+    assert!(test.path("data/a.db").exists() && !test.catalog_holds("hunter2"));
+}

@@ -93,3 +93,25 @@ fn keys_are_protected() {
     test.run(&["--trust", "c.pub"]).exits(0);
     test.env("STEPWELL_KEY_PASSWORD", "wrong").stepwell(&["sign", "p.yaml", "--key", "c.key"]).exits(1);
 }
+
+#[test]
+fn keys_and_signatures_are_those_of_the_minisign_tool() {
+    let test = signed();
+    let minisign = |words: &str| {
+        let output = test.command("minisign").args(words.split(' ')).output().expect("see tests/setup");
+        assert!(output.status.success(), "{words}: {}", String::from_utf8_lossy(&output.stderr));
+    };
+    let text = test.read("p.yaml.sig").unwrap();
+    let (signature, manifest) = text.split_once("\n\n").unwrap();
+    test.write("manifest", manifest);
+    test.write("manifest.minisig", format!("{signature}\n"));
+    minisign("-V -p a.pub -m manifest");
+
+    minisign("-S -s b.key -m manifest");
+    test.write("p.yaml.sig", format!("{}\n{manifest}", test.read("manifest.minisig").unwrap()));
+    test.run(&["--trust", "b.pub"]).exits(0);
+
+    minisign("-G -W -s theirs.key -p theirs.pub");
+    test.stepwell(&["sign", "p.yaml", "--key", "theirs.key"]).exits(0);
+    test.run(&["--trust", "theirs.pub"]).exits(0);
+}

@@ -100,3 +100,36 @@ fn without_its_project_a_package_has_blanks_to_fill() {
     let (_, report) = imported(Test::new(), &project()[3].1, 0);
     report.mentions("It stands for $Project::Site").mentions("Give its URL");
 }
+
+#[test]
+fn dtexec_runs_a_package_of_an_archive_or_a_folder() {
+    let unported = ("Odd.dtsx", package("", &[&task("A", "<FtpData/>")]));
+    let test = in_folder().folder("data").file("etl.ispac", archive(&[&project()[..], &[unported]].concat()));
+    let dtexec = |project: &str, package: &str, more: &[&str]| {
+        test.stepwell(&[&["dtexec", "/Project", project, "/Package", package, "--allow-all"], more].concat())
+    };
+    dtexec("etl.ispac", "main.dtsx", &[]).exits(0);
+    assert_eq!(lines(&test, "data/a.db", "SELECT a FROM t"), ["east7mondayops"]);
+    for (project, file) in [("etl.ispac", "data/b.db"), ("etl", "data/c.db")] {
+        let address = format!("CM.db.ConnectionString;sqlite:{file}");
+        dtexec(project, "Main.dtsx", &["/Par", "$Project::Site;west", "/Par", &address]).exits(0);
+        assert_eq!(lines(&test, file, "SELECT a FROM t"), ["west7mondayops"]);
+    }
+    dtexec("etl.ispac", "Odd", &[]).exits(5).mentions("needs porting");
+    dtexec("etl.ispac", "Gone.dtsx", &[]).exits(4).mentions("it has: Load one.dtsx, Main.dtsx");
+    dtexec("gone.ispac", "Main.dtsx", &[]).exits(4);
+    dtexec("etl.ispac", "Main", &["/Set", r"\Package\Call\Add.Disable;1"]).exits(6).mentions("calls a child package");
+}
+
+#[test]
+fn a_package_of_an_archive_is_signed_and_resumed() {
+    let test = Test::new().file("etl.ispac", archive(&project()));
+    test.stepwell(&["sign", "--new-key", "a.key", "--no-password"]).exits(0);
+    test.stepwell(&["sign", "etl.ispac:Main.dtsx", "--key", "a.key"]).exits(0).mentions("Load one.yaml");
+    let command = "dtexec /Proj etl.ispac /Pack Main.dtsx /VerifySigned --trust a.pub --allow-all";
+    let test = test.file("data/a.db", "no database, though it has the name and the length of one");
+    test.stepwell(&command.split(' ').collect::<Vec<_>>()).exits(1).mentions("Source: Make");
+    test.write("data/a.db", "");
+    test.stepwell(&["resume", "last", "--allow-all"]).exits(0);
+    assert_eq!(lines(&test, "data/a.db", "SELECT a FROM t"), ["east7mondayops"]);
+}

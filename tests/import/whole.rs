@@ -4,7 +4,7 @@ use super::{imported, lines, run};
 use crate::support::Test;
 
 pub const ORDERS: &str = include_str!("fixtures/Orders.dtsx");
-const SQUARES: &str = include_str!("fixtures/Squares.dtsx");
+pub const SQUARES: &str = include_str!("fixtures/Squares.dtsx");
 const STAND_INS: &[&str] = &["--connection", "Warehouse=sqlite:data/w.db", "--connection", "Archive=done"];
 
 fn inbox() -> Test {

@@ -1,11 +1,13 @@
 //! Values for properties, tried on a copy of the plan and then added to the request.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use stepwell_access::check_address;
 use stepwell_expr::ValueType;
-use stepwell_model::plan::{Connection, Plan};
-use stepwell_model::{Change, Diagnostic, Inputs, Override, Property as Setting, find_parameter};
+use stepwell_model::plan::Setting::Computed;
+use stepwell_model::plan::{Connection, Plan, Variable, bare_name};
+use stepwell_model::{Change, ConnectionKind, Diagnostic, Inputs, Override, Property as Setting, find_parameter};
 use stepwell_runner::Request;
 
 use crate::invocation::Assignment;
@@ -64,7 +66,6 @@ impl Assigner<'_> {
     }
 
     fn set(&mut self, property: &Property, value: &str, sensitive: bool) -> Result<(), Refusal> {
-        let sensitive = sensitive || address::holds_password(value);
         match property {
             Property::Variable(step, name) => self.variable(step, name, value, sensitive),
             Property::Parameter(name) => self.parameter(name, value, sensitive),
@@ -86,8 +87,9 @@ impl Assigner<'_> {
 
     fn variable(&mut self, step: &[String], name: &str, value: &str, sensitive: bool) -> Result<(), Refusal> {
         let variable = self.plan.variable_at(step, name).map_err(Refusal::Missing)?;
-        let (name, value) = (variable.name.to_string(), spelt_for(variable.value_type, value));
-        if sensitive {
+        let variable = variable.clone();
+        let (name, value) = (variable.name.to_string(), self.value_for(&variable, value)?);
+        if sensitive || address::holds_password(&value) {
             self.change(step, Change::ConcealVariable(name.clone()))?;
         }
         if !step.is_empty() {
@@ -100,14 +102,30 @@ impl Assigner<'_> {
 
     fn parameter(&mut self, name: &str, value: &str, sensitive: bool) -> Result<(), Refusal> {
         let missing = |(message, hint): (String, String)| Refusal::Missing(Diagnostic::new(message).hint(hint));
-        let parameter = find_parameter(&self.plan, name).map_err(missing)?;
-        let (name, value) = (parameter.name.to_string(), spelt_for(parameter.value_type, value));
-        if sensitive {
+        let parameter = find_parameter(&self.plan, name).map_err(missing)?.clone();
+        let (name, value) = (parameter.name.to_string(), self.value_for(&parameter, value)?);
+        if sensitive || address::holds_password(&value) {
             self.change(&[], Change::ConcealParameter(name.clone()))?;
         }
         Inputs::default().set_parameter(&self.plan, &name, &value).map_err(Refusal::Unfit)?;
         self.request.parameters.push((name, value));
         Ok(())
+    }
+
+    /// A variable that is all of a database's address takes a connection string as `/Connection` does.
+    fn value_for(&mut self, variable: &Variable, value: &str) -> Result<String, Refusal> {
+        let is_whole_address = |connection: &&Arc<Connection>| match &connection.address {
+            Computed(expr) if connection.kind == ConnectionKind::Database => {
+                bare_name(expr.text.trim().trim_start_matches(['@', '[']).trim_end_matches(']')) == &*variable.name
+            }
+            _ => false,
+        };
+        let Some(connection) = self.plan.package.connections.iter().find(is_whole_address) else {
+            return Ok(spelt_for(variable.value_type, value));
+        };
+        let new = address::translate(connection.kind, &variable.initial.to_string(), value).map_err(unfit)?;
+        self.warnings.extend(new.had_login.then(|| unused_login(connection)));
+        Ok(new.text)
     }
 
     fn connection(&mut self, name: &str, part: Part, value: &str) -> Result<(), Refusal> {
@@ -126,10 +144,7 @@ impl Assigner<'_> {
             Part::Server => (Some(address::amend(current, Some(value), None).map_err(unfit)?), false),
             Part::Database => (Some(address::amend(current, None, Some(value)).map_err(unfit)?), false),
         };
-        if had_login {
-            let warning = Diagnostic::new(format!("the login given for `{}` is not used", connection.name));
-            self.warnings.push(warning.hint("logins belong under `credentials` in a proxy"));
-        }
+        self.warnings.extend(had_login.then(|| unused_login(connection)));
         if let Some(text) = text {
             let request = stepwell_model::ConnectionRequest { base: self.base.into(), ..connection.request(text) };
             check_address(&request).map_err(|refusal| unfit(refusal.to_string()))?;
@@ -137,6 +152,11 @@ impl Assigner<'_> {
         }
         Ok(())
     }
+}
+
+fn unused_login(connection: &Connection) -> Diagnostic {
+    Diagnostic::new(format!("the login given for `{}` is not used", connection.name))
+        .hint("logins belong under `credentials` in a proxy")
 }
 
 /// An imported connection may have lost the spaces and dots of its name.

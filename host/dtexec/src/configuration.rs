@@ -1,4 +1,4 @@
-//! `.dtsConfig` files, and what a `.dtsx` says of its own identity.
+//! `.dtsConfig` files.
 
 use std::path::Path;
 
@@ -47,15 +47,4 @@ pub fn entries(file: &Path) -> Result<Vec<Entry>, Diagnostic> {
         }
     });
     entries.collect()
-}
-
-/// Each is an attribute of the root or, in older formats, an element.
-pub fn package_properties<const N: usize>(package: &Path, names: [&str; N]) -> Result<[Option<String>; N], Diagnostic> {
-    let source = words::read(package)?;
-    let document = parse(&source)?;
-    let root = document.root_element();
-    Ok(names.map(|name| {
-        let element = children(root, "Property").find(|property| attribute(*property, "Name") == Some(name));
-        attribute(root, name).map(str::to_owned).or_else(|| element.map(text))
-    }))
 }

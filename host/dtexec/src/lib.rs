@@ -8,6 +8,7 @@ mod invocation;
 mod options;
 mod parse;
 mod property;
+mod reference;
 mod reporting;
 mod source;
 mod translate;

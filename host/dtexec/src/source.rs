@@ -18,21 +18,25 @@ impl Source {
             _ if self.project.is_some() != self.package.is_some() => Err("/Project and /Package go together"),
             0 => Err("name a package with /File, /ISServer, or /Project and /Package; /? lists the options"),
             2.. => Err("/File, /ISServer and /Project exclude one another"),
-            _ if self.project.as_deref().is_some_and(|project| has_ending(project, "ispac")) => {
-                Err("an .ispac is not run as it is; give /Project the folder that `stepwell import` makes of it")
-            }
             _ => Ok(()),
         }
     }
 
+    fn archive(&self) -> Option<&Path> {
+        self.project.as_deref().filter(|project| has_ending(project, "ispac") && !project.is_dir())
+    }
+
     /// The project's folder.
     pub fn root(&self) -> Option<PathBuf> {
-        let project = self.project.as_deref()?;
+        let project = self.project.as_deref().filter(|_| self.archive().is_none())?;
         Some(if project.is_file() { Path::new(".").join(project).parent()?.to_owned() } else { project.to_owned() })
     }
 
     /// In the order to try them: in a project, `Load.dtsx` also finds the `Load.yaml` that was imported from it.
     pub fn candidates(&self) -> Vec<PathBuf> {
+        if let Some((archive, name)) = self.archive().zip(self.package.as_ref()) {
+            return vec![stepwell_ssis::import::in_archive(archive, name)];
+        }
         let named = match (&self.deployed, self.root().zip(self.package.as_ref())) {
             (Some(path), _) => {
                 let path = path.replace('\\', "/");
@@ -48,6 +52,6 @@ impl Source {
     }
 }
 
-pub fn has_ending(file: &Path, ending: &str) -> bool {
+fn has_ending(file: &Path, ending: &str) -> bool {
     file.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
 }

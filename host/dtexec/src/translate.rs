@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use stepwell_logs::Target;
 use stepwell_model::plan::Plan;
 use stepwell_model::{ConnectionKind, Diagnostic};
-use stepwell_runner::{Prepared, Rejection, Report, Request, Runner};
+use stepwell_runner::{Prepared, Rejection, Report, Request, Runner, Translation};
 
 use crate::assign::{Assigner, connection_named};
-use crate::{Checkpoint, Invocation, address};
+use crate::{Checkpoint, Invocation, address, reference};
 
 pub enum Error {
     Rejected(Rejection),
@@ -85,7 +85,9 @@ impl Invocation {
     ) -> Result<(Request, PathBuf), Error> {
         warnings.extend_from_slice(&self.notes);
         request.root = self.source.root().or(request.root);
-        request.environment = self.environment.clone().or(request.environment);
+        let environment = self.environment.as_deref().map(|given| reference::environment(runner, given));
+        request.environment = environment.transpose()?.or(request.environment);
+        request.translation = Some(Translation::default());
         request.log_level = self.log_level.unwrap_or(request.log_level);
         request.logging.dump.on_error |= self.dump.on_error;
         request.logging.dump.codes.extend(&self.dump.codes);

@@ -3,9 +3,6 @@
 use stepwell_model::Diagnostic;
 use stepwell_model::plan::Package;
 
-use crate::configuration;
-use crate::source::has_ending;
-
 #[derive(Clone, Default)]
 pub struct Checks {
     /// Up to three numbers.
@@ -31,7 +28,7 @@ impl Checks {
         if self.version.is_empty() && self.package_id.is_none() && self.version_id.is_none() {
             return Ok(());
         }
-        let (version, id, version_id) = identity(package)?;
+        let (version, id, version_id) = (package.version, package.guid(), package.version_guid());
         if !version.starts_with(&self.version) {
             return differs("version", &dotted(&version), &dotted(&self.version));
         }
@@ -42,18 +39,6 @@ impl Checks {
         }
         Ok(())
     }
-}
-
-/// Its version, ID and version ID. A `.dtsx` has them as SSIS saved them, which its translation need not keep.
-fn identity(package: &Package) -> Result<([i32; 3], String, String), Diagnostic> {
-    if !has_ending(&package.file, "dtsx") {
-        return Ok((package.version, package.guid(), package.version_guid()));
-    }
-    let names = ["VersionMajor", "VersionMinor", "VersionBuild", "DTSID", "VersionGUID"];
-    let [major, minor, build, id, version_id] = configuration::package_properties(&package.file, names)?;
-    let number = |text: Option<String>, usual: i32| text.and_then(|text| text.trim().parse().ok()).unwrap_or(usual);
-    let version = [number(major, 1), number(minor, 0), number(build, 0)];
-    Ok((version, id.unwrap_or_else(|| package.guid()), version_id.unwrap_or_else(|| package.version_guid())))
 }
 
 pub fn same_guid(one: &str, other: &str) -> bool {

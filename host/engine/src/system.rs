@@ -107,8 +107,6 @@ fn local(time: Timestamp) -> Value {
 fn step_guid(attempt: Option<&Attempt>) -> Value {
     match attempt {
         None => Value::Null,
-        // Handlers compare `SourceID` with `PackageID` to pick out the package's own events.
-        Some(attempt) if attempt.execution.is_package() => attempt.env().package.guid().into(),
-        Some(attempt) => guid(&[&attempt.env().package.step.name, attempt.path()]).into(),
+        Some(own) => own.env().package.source_guid((!own.execution.is_package()).then(|| own.path())).into(),
     }
 }

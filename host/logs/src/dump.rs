@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use parking_lot::Mutex;
@@ -42,10 +42,10 @@ pub struct Dumper {
 
 impl Dumper {
     /// None if the rule asks for no dumps.
-    pub fn new(rule: &DumpRule, usual_folder: impl FnOnce() -> PathBuf) -> Option<Self> {
+    pub fn new(rule: &DumpRule, home: &Path) -> Option<Self> {
         (rule.on_error || !rule.codes.is_empty()).then(|| Self {
             rule: rule.clone(),
-            folder: rule.folder.clone().unwrap_or_else(usual_folder),
+            folder: rule.folder.clone().unwrap_or_else(|| usual_folder(home)),
             last: Mutex::default(),
             written: AtomicUsize::new(0),
         })
@@ -101,6 +101,21 @@ impl Dumper {
         file.write_all(format!("{dump:#}\n").as_bytes())?;
         Ok(path)
     }
+}
+
+/// Where dumps go unless a run says otherwise.
+fn usual_folder(home: &Path) -> PathBuf {
+    home.join("dumps")
+}
+
+/// Each dump in the usual folder, with the number of its run.
+pub fn dumps(home: &Path) -> io::Result<Vec<(u64, PathBuf)>> {
+    let entries = match usual_folder(home).read_dir() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        entries => entries?.collect::<io::Result<Vec<_>>>()?,
+    };
+    let run = |name: &str| name.strip_prefix("run-")?.strip_suffix(".json")?.split_once('-')?.0.parse().ok();
+    Ok(entries.iter().filter_map(|entry| Some((run(entry.file_name().to_str()?)?, entry.path()))).collect())
 }
 
 /// Innermost first. An interpreter puts a script's stack in its error: `a.js:6: ...`, then a `from` line for each caller.

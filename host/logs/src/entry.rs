@@ -6,13 +6,16 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
-use stepwell_model::{Event, EventKind, StepResult, guid};
+use stepwell_model::plan::Package;
+use stepwell_model::{Event, EventKind, StepResult};
 
 /// What all the entries of one run share.
 #[derive(Clone, Debug)]
 pub struct Origin {
     pub run: u64,
     pub package: Arc<str>,
+    /// The package that was started.
+    pub definition: Arc<Package>,
     pub computer: String,
     pub operator: String,
     /// `System::ExecutionInstanceGUID`
@@ -90,7 +93,7 @@ impl<'a> Entry<'a> {
     }
 
     pub fn source_id(&self) -> String {
-        guid(&[&self.origin.package, self.path])
+        self.origin.definition.guid_at(self.path)
     }
 
     /// The message, after the part of the task that it comes from.

@@ -8,7 +8,7 @@ mod syslog;
 mod table;
 mod target;
 
-pub use dump::{DumpRule, Dumper};
+pub use dump::{DumpRule, Dumper, dumps};
 pub use entry::{Entry, Origin, local_time};
 pub use logs::Logs;
 pub use target::{Logging, Target};

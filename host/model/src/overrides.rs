@@ -79,6 +79,7 @@ impl Plan {
                     Body::Sequence(graph) => member(graph, name)?,
                     Body::For(repeat) => member(&mut repeat.body, name)?,
                     Body::Foreach(each) => member(&mut each.body, name)?,
+                    Body::Child(_) => return Err(beneath_child(&step.name)),
                     _ => return Err(Diagnostic::new(format!("there is no step `{name}`: its parent is no container"))),
                 },
             };
@@ -128,6 +129,13 @@ impl Plan {
         self.persistent.retain(|own| own.persist != key);
         Ok(())
     }
+}
+
+fn beneath_child(step: &str) -> Diagnostic {
+    Diagnostic::new(format!(
+        "`{step}` calls a child package, and as in SSIS a path ends at the package that is started"
+    ))
+    .hint("give the child a parameter, or have it read one of the project")
 }
 
 fn unshared<T>(part: &mut Arc<T>) -> Result<&mut T, Diagnostic> {

@@ -62,7 +62,7 @@ impl Runner {
                 passed_over.push((file, "it is a link"));
                 continue;
             }
-            let tree = Capture { tree: FolderTree::open(&file, Some(&root))?, files: &files };
+            let tree = Capture { tree: FolderTree::open(&file, Some(&root), None)?, files: &files };
             let checked = match with_steps(&tree.tree) {
                 Ok(Some(source)) => match self.check_for_deployment(&tree).await {
                     Err(_) if is_job(&source) => {

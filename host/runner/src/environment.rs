@@ -15,6 +15,8 @@ use crate::{Rejection, Runner};
 /// No message quotes a line of it, since it may hold secrets.
 pub struct Environment {
     pub name: Option<String>,
+    /// The numbers by which dtexec's `/EnvReference` knows it.
+    pub references: Vec<u64>,
     source: Source,
     base: PathBuf,
     parameters: Vec<Parameter>,
@@ -31,6 +33,8 @@ struct Parameter {
 #[serde(deny_unknown_fields)]
 struct Document {
     name: Option<String>,
+    #[serde(default)]
+    references: Vec<u64>,
     #[serde(rename = "description")]
     _description: Option<String>,
     parameters: Option<Names<Spanned<Node>>>,
@@ -53,7 +57,7 @@ impl Environment {
         let addresses = document.connections.into_iter().flatten().map(address).collect::<Result<_, Diagnostic>>()?;
         let parameters = document.parameters.into_iter().flatten().map(|entry| Parameter::new(entry, &source));
         let parameters = parameters.collect::<Result<_, _>>()?;
-        Ok(Self { name: document.name, source, base, parameters, addresses })
+        Ok(Self { name: document.name, references: document.references, source, base, parameters, addresses })
     }
 
     /// Gives values to what has none yet. Names that the package lacks are passed over, as packages share it.

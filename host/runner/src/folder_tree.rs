@@ -2,13 +2,14 @@
 
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use cap_std::fs::Dir;
 use stepwell_access::{Access, Connections, FolderPermit, Grants};
 use stepwell_model::{CodeTree, ConnectionKind, ConnectionRequest, Diagnostic, Limits, resolve};
 
 use crate::Rejection;
-use crate::imported::Imported;
+use crate::imported::{Imported, Translation, holder};
 
 pub(crate) struct FolderTree {
     /// The one that the operator named, which alone may be a link to elsewhere.
@@ -16,12 +17,12 @@ pub(crate) struct FolderTree {
     /// `--root` first, if given, and then the package's folder.
     roots: Vec<(PathBuf, Dir)>,
     working: PathBuf,
-    pub imported: Imported,
+    pub imported: Arc<Imported>,
     pub reads: Option<crate::Reads>,
 }
 
 impl FolderTree {
-    pub fn open(package: &Path, root: Option<&Path>) -> Result<Self, Rejection> {
+    pub fn open(package: &Path, root: Option<&Path>, kept: Option<&Translation>) -> Result<Self, Rejection> {
         let open = |folder: &Path| {
             let folder = folder.canonicalize()?;
             Dir::open_ambient_dir(&folder, cap_std::ambient_authority()).map(|handle| (folder, handle))
@@ -29,7 +30,8 @@ impl FolderTree {
         let missing = |cause: &dyn std::fmt::Display| {
             Rejection::NotFound(Diagnostic::new(format!("cannot read the package {}: {cause}", package.display())))
         };
-        let (Some(name), false) = (package.file_name(), package.metadata().map_err(|e| missing(&e))?.is_dir()) else {
+        let (Some(name), false) = (package.file_name(), holder(package).metadata().map_err(|e| missing(&e))?.is_dir())
+        else {
             return Err(missing(&"it is a folder; name the package's file"));
         };
         let parent = package.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
@@ -37,7 +39,7 @@ impl FolderTree {
         let file = own.0.join(name);
         let unusable = |error| Rejection::Usage(Diagnostic::new(format!("--root: {error}")));
         let roots: Vec<_> = root.map(open).transpose().map_err(unusable)?.into_iter().chain([own]).collect();
-        let imported = Imported::of(&file, &roots[0].0)?;
+        let imported = Imported::of(&file, &roots[0].0, kept)?;
         Ok(Self { package: file, roots, imported, working: std::env::current_dir().unwrap_or_default(), reads: None })
     }
 

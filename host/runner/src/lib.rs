@@ -29,6 +29,7 @@ pub use check::Report;
 pub use definitions::{is_file_name, read_definition};
 pub use deploy::{Deployed, Deployment};
 pub use environment::{Environment, looks_sensitive};
+pub use imported::Translation;
 pub use prepare::Prepared;
 pub use reads::Reads;
 pub use request::{Rejection, Request};

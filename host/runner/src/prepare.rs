@@ -97,7 +97,7 @@ impl Runner {
         }
         let library = library?;
         let logs = Box::pin(crate::logging::open(&loaded)).await?;
-        let dumper = Dumper::new(&loaded.logging.dump, || self.home.join("dumps"));
+        let dumper = Dumper::new(&loaded.logging.dump, &self.home);
         let saved = Saved::new(&loaded, library.pins());
         let Loaded { plan, inputs, access, limits, .. } = loaded;
         Ok(Prepared {

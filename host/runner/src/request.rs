@@ -36,6 +36,7 @@ pub struct Request {
     pub only: Option<String>,
     /// Is told of each package and code file that is looked for.
     pub reads: Option<crate::Reads>,
+    pub translation: Option<crate::Translation>,
 }
 
 /// No step has run, and no run is recorded.

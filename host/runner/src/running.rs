@@ -64,6 +64,7 @@ impl Prepared {
         let (events, start_logs) = self.logs.before(events);
         let (id, recorder) = (writer.id(), Arc::new(Recorder::new(writer, events, self.dumper)));
         let (identity, package) = (identity(id), self.plan.package.step.name.clone());
+        let definition = self.plan.package.clone();
         let secrets = Secrets::default();
         self.access.secrets().iter().for_each(|secret| secrets.add(secret));
         let run = Run::new(Setup {
@@ -78,7 +79,7 @@ impl Prepared {
             resume: resume.unwrap_or_default(),
         });
         let Identity { machine: computer, user: operator, .. } = identity;
-        let origin = Origin { run: id, package, computer, operator, execution_id: run.guid() };
+        let origin = Origin { run: id, package, definition, computer, operator, execution_id: run.guid() };
         start_logs(&origin);
         let stopper = Stopper(Arc::downgrade(&run));
         let from_outside = stopper.clone();

@@ -19,7 +19,7 @@ impl Runner {
         if is_stored(&request.package) {
             return StoredTree::open(self.catalog()?, &request.package).map(Tree::Stored);
         }
-        let mut tree = FolderTree::open(&request.package, request.root.as_deref())?;
+        let mut tree = FolderTree::open(&request.package, request.root.as_deref(), request.translation.as_ref())?;
         tree.reads = request.reads.clone();
         Ok(Tree::Folder(tree))
     }
@@ -41,8 +41,8 @@ impl Tree {
         if let Self::Stored(tree) = self { Some(&tree.version) } else { None }
     }
 
-    pub fn import_warning(&self) -> Option<stepwell_model::Diagnostic> {
-        if let Self::Folder(tree) = self { tree.imported.warning.clone() } else { None }
+    pub fn import_warning(&self) -> Vec<stepwell_model::Diagnostic> {
+        if let Self::Folder(tree) = self { tree.imported.warnings.clone() } else { Vec::new() }
     }
 
     fn code(&self) -> &dyn CodeTree {

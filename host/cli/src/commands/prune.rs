@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use anyhow::Context;
+use stepwell_catalog::{Catalog, CatalogError};
 use stepwell_model::units::Period;
 
 use super::history;
@@ -33,6 +35,25 @@ impl Prune {
             (None, None) => catalog.retention()?,
         };
         let removed = catalog.prune(stepwell_catalog::Prune { older_than, keep: self.keep.unwrap_or(0) })?;
-        super::say(&format!("Removed {}.", counted(removed, "run")))
+        let dumps = match remove_dumps(&catalog).context("cannot remove the dumps")? {
+            0 => String::new(),
+            count => format!(" and {}", counted(count, "dump")),
+        };
+        super::say(&format!("Removed {}{dumps}.", counted(removed, "run")))
     }
+}
+
+/// Those of the runs that are gone, now or earlier. Gives their number.
+fn remove_dumps(catalog: &Catalog) -> anyhow::Result<u64> {
+    let mut removed = 0;
+    for (run, file) in stepwell_logs::dumps(&crate::folders::home()?)? {
+        match catalog.run(run) {
+            Err(CatalogError::NoSuchRun(_)) => {
+                std::fs::remove_file(file)?;
+                removed += 1;
+            }
+            found => drop(found?),
+        }
+    }
+    Ok(removed)
 }

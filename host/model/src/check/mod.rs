@@ -163,6 +163,7 @@ impl Checker<'_, '_> {
         let step = self.package_step(name, settings, document.connections)?;
         Ok(Package {
             id: document.id,
+            version_id: document.version_id,
             version: document.version.map_or(Ok([1, 0, 0]), |version| self.version(&version))?,
             height: self.deepest - self.loader.found.depth,
             file: self.file,

@@ -95,6 +95,8 @@ with_settings! {
         /// Up to three numbers, such as 1.2.3.
         #[schemars(with = "Option<Node>")]
         pub version: Option<Name>,
+        /// `System::VersionGUID`. Default: one that any edit of the file changes.
+        pub version_id: Option<String>,
         /// The version of the file format: 1.
         pub format: Option<Spanned<u32>>,
         /// Values that a run may give, read as $Package::Name.

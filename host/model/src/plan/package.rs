@@ -31,6 +31,7 @@ pub struct Package {
     pub file: PathBuf,
     pub id: Option<String>,
     pub version: [i32; 3],
+    pub version_id: Option<String>,
     pub parameters: Vec<Arc<Variable>>,
     /// Its own, then those of the project that it does not hide, by [`ConnectionId`].
     pub connections: Vec<Arc<Connection>>,

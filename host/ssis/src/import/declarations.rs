@@ -68,6 +68,9 @@ impl<'a> Translator<'a> {
             };
             parameter.is_required = declaration.flag("Required");
             self.read_value(&mut parameter, declaration);
+            if namespace == "$Package" {
+                self.check_loads(&mut parameter, declaration);
+            }
             let id = [declaration.get("DTSID"), declaration.get("ID")].concat();
             self.scope.add(0, parameter, &id);
         }
@@ -100,10 +103,20 @@ impl<'a> Translator<'a> {
                 );
             }
             self.read_value(&mut variable, declaration);
+            self.check_loads(&mut variable, declaration);
             self.scope.add(frame, variable, declaration.get("DTSID"));
         }
         for index in self.scope.members(frame) {
             self.translate_formula(index);
+        }
+    }
+
+    /// Leaves it out if it was rejected in an earlier round.
+    fn check_loads(&mut self, variable: &mut Variable<'a>, declaration: Element<'a>) {
+        variable.origin = Some(declaration.number());
+        if let Some(cause) = self.context.rejected.get(&declaration.number()) {
+            (variable.is_left_out, variable.flaw) = (true, Some(format!("{} is left out: {cause}", variable.place())));
+            self.leave(declaration, &format!("the {}", variable.place()), &cause.as_str().into());
         }
     }
 
@@ -143,7 +156,8 @@ impl<'a> Translator<'a> {
         let Variable { formula: Some(formula), is_sensitive: false, value_type, .. } = self.scope.all[index] else {
             return;
         };
-        let translated = self.expression(formula, value_type).and_then(|expr| match expr.reads.contains(&index) {
+        let translated = self.expression(formula, value_type);
+        let translated = translated.and_then(|expr| match self.scope.reached_from(&expr.reads).contains(&index) {
             true => Err("it reads itself".into()),
             false => Ok(expr),
         });
@@ -153,7 +167,7 @@ impl<'a> Translator<'a> {
             Err(obstacle) => {
                 variable.comment = format!("Its expression is not converted: {}", obstacle.0);
                 let (place, text) = (variable.place(), format!("{}. What reads it needs porting.", variable.comment));
-                variable.flaw = Some(obstacle.0);
+                variable.flaw = Some(format!("the expression of {} is not converted: {}", variable.name, obstacle.0));
                 self.find(Topic::Difference, place, text);
             }
         }
@@ -175,6 +189,7 @@ impl<'a> Translator<'a> {
         for variable in members.iter().map(|index| &self.scope.all[*index]) {
             let name = if variable.is_parameter() { variable.name.clone() } else { variable.listed_name() };
             written.set(&name, declaration(variable));
+            written.trace_to(variable.origin);
             written.comment(&variable.comment);
             if let Some(Yaml::Text(value) | Yaml::Bare(value)) =
                 variable.value.as_ref().filter(|_| variable.is_required)

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use stepwell_expr::{Expression, Names, Type, ValueType};
+use stepwell_expr::{Expression, Names, Type, Value, ValueType, evaluate_standalone};
 
+use super::locale;
 use super::names::is_windows_path;
 use super::references::bare;
 use super::report::Topic;
@@ -62,6 +63,42 @@ pub fn lineage(text: &str) -> &str {
 /// The variable, if that is all of the expression.
 pub fn lone_variable(text: &str) -> Option<&str> {
     if let [Piece::Variable(name)] = pieces(text.trim())[..] { Some(name) } else { None }
+}
+
+/// The variable and the value of an assignment.
+pub fn sides(text: &str) -> Option<(&str, &str)> {
+    let (target, value) = text.split_once('=').filter(|(_, value)| !value.starts_with('='))?;
+    Some((lone_variable(target.trim_end_matches(':'))?, value))
+}
+
+/// The text of a string literal, if that is all of the expression.
+pub fn constant(term: &str) -> Option<String> {
+    let [Piece::Literal(_)] = pieces(term)[..] else { return None };
+    match evaluate_standalone(term, &[("", ""); 0]).ok()?.value {
+        Value::String(text) => Some(text.to_string()),
+        _ => None,
+    }
+}
+
+/// The operands of the outermost `+`, or else the whole.
+pub fn terms(formula: &str) -> Vec<&str> {
+    let (mut terms, mut depth, mut start) = (Vec::new(), 0, 0);
+    for piece in pieces(formula) {
+        let Piece::Other(sign) = piece else { continue };
+        match sign {
+            "(" => depth += 1,
+            ")" => depth -= 1,
+            "?" if depth == 0 => return vec![formula],
+            "+" if depth == 0 => {
+                let at = sign.as_ptr().addr() - formula.as_ptr().addr();
+                terms.push(formula[start..at].trim());
+                start = at + 1;
+            }
+            _ => {}
+        }
+    }
+    terms.push(formula[start..].trim());
+    terms
 }
 
 pub fn quoted(text: &str) -> String {
@@ -203,6 +240,18 @@ impl<'a> Translator<'a> {
         let guessed =
             compile(likely).or_else(|error| others.into_iter().find_map(|guess| compile(guess).ok()).ok_or(error));
         let (guess, compiled) = guessed.map_err(|error| format!("{}, in `{rewritten}`", error.message))?;
+        if self.around.locale.is_some_and(|locale| locale != locale::UNITED_STATES) {
+            let is_text = |piece: &Piece| match piece {
+                Piece::Literal(text) => text.contains(['/', '.', ',']),
+                Piece::Variable(name) => variables.get(&format!("@[{name}]")) == Some(&Some(ValueType::String)),
+                Piece::Other(name) | Piece::Column(name) => {
+                    columns.and_then(|all| all.type_of(name.trim_matches(['[', ']']))) == Some(ValueType::String)
+                }
+            };
+            if locale::casts_by_locale(&rewritten) && pieces(&rewritten).iter().any(is_text) {
+                self.differs(locale::CASTS_DIFFER);
+            }
+        }
         for name in undeclared {
             reads.push(self.adopt(name, guess)?);
         }
@@ -210,9 +259,7 @@ impl<'a> Translator<'a> {
     }
 
     pub fn assignment(&mut self, text: &str) -> Converted<String> {
-        let sides = text.split_once('=').filter(|(_, value)| !value.starts_with('='));
-        let sides = sides.and_then(|(target, value)| Some((lone_variable(target.trim_end_matches(':'))?, value)));
-        let (target, value) = sides.ok_or_else(|| format!("`{}` is not an assignment", text.trim()))?;
+        let (target, value) = sides(text).ok_or_else(|| format!("`{}` is not an assignment", text.trim()))?;
         let index = self.writable(target)?;
         let value = self.expression(value, self.scope.all[index].value_type)?;
         Ok(format!("{} = {}", self.scope.all[index].reference(), value.text))

@@ -32,6 +32,16 @@ pub struct Input {
 impl Input {
     pub fn open(path: &Path) -> Result<Self, Diagnostic> {
         let refuse = |error: io::Error| Diagnostic::new(format!("cannot read {}: {error}", path.display()));
+        if let Some((archive, name)) = archive_of(path) {
+            let files = read(&archive).and_then(unzip).map_err(refuse)?;
+            let input = Self { files, wanted: Vec::new(), is_project: true };
+            let Some(name) = input.find(name).map(str::to_owned) else {
+                let names = input.ending_in(".dtsx").collect::<Vec<_>>().join(", ");
+                let error = Diagnostic::new(format!("{} holds no {name}", archive.display()));
+                return Err(error.hint(format!("it has: {names}")));
+            };
+            return Ok(Self { wanted: vec![name], ..input });
+        }
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let files = if path.metadata().map_err(refuse)?.is_dir() {
@@ -76,6 +86,25 @@ impl Input {
     }
 }
 
+/// The path that stands for one package of an .ispac: `etl.ispac:Load.dtsx`.
+pub fn in_archive(archive: &Path, package: &str) -> PathBuf {
+    let mut path = archive.as_os_str().to_owned();
+    path.push(format!(":{}.dtsx", leaf(without(package, ".dtsx").unwrap_or(package))));
+    path.into()
+}
+
+/// The reverse of [`in_archive`].
+pub fn archive_of(path: &Path) -> Option<(PathBuf, &str)> {
+    let name = path.file_name()?.to_str()?;
+    let (archive, package) = name.rsplit_once(':').filter(|(archive, _)| without(archive, ".ispac").is_some())?;
+    without(package, ".dtsx").map(|_| (path.with_file_name(archive), package))
+}
+
+/// Whether the path names a package that its .ispac does not hold.
+pub fn is_missing(path: &Path) -> bool {
+    archive_of(path).is_some_and(|(archive, name)| Input::open(&archive).is_ok_and(|input| input.find(name).is_none()))
+}
+
 fn is_of_ssis(name: &str) -> bool {
     [".dtsx", ".conmgr", ".params"].iter().any(|ending| without(name, ending).is_some()) && !name.starts_with("._")
 }
@@ -94,13 +123,18 @@ fn list(folder: &Path) -> io::Result<BTreeMap<String, Content>> {
 }
 
 fn read(path: &Path) -> io::Result<Vec<u8>> {
-    read_bounded(File::open(path)?)
+    let file = File::open(path)?;
+    if file.metadata()?.len() > LARGEST_FILE.0 { Err(too_large()) } else { read_bounded(file) }
+}
+
+fn too_large() -> io::Error {
+    io::Error::other(format!("a file is larger than {LARGEST_FILE}"))
 }
 
 fn read_bounded(reader: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if reader.take(LARGEST_FILE.0 + 1).read_to_end(&mut bytes)? > LARGEST_FILE.bytes() {
-        return Err(io::Error::other(format!("a file is larger than {LARGEST_FILE}")));
+        return Err(too_large());
     }
     Ok(bytes)
 }

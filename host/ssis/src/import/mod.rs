@@ -9,9 +9,11 @@ mod declarations;
 mod expression;
 mod flow;
 mod input;
+mod locale;
 mod names;
 mod package;
 mod port;
+mod project;
 mod references;
 mod report;
 mod scope;
@@ -28,12 +30,14 @@ use std::path::Path;
 use indexmap::IndexMap;
 use stepwell_model::Diagnostic;
 
+pub use self::input::{archive_of, in_archive, is_missing};
 pub use self::report::{Finding, Section, Topic};
 
 use self::connections::Managers;
 use self::input::Input;
 use self::names::Unique;
-use self::package::{Child, Project};
+use self::package::Child;
+use self::project::Project;
 use self::secrets::Secrets;
 use self::translator::Context;
 use self::xml::Element;
@@ -77,7 +81,8 @@ pub fn is_package(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("dtsx"))
 }
 
-/// Translates a .dtsx with its children, a project's folder or .dtproj, or an .ispac. It writes nothing.
+/// Translates a .dtsx with its children, a project's folder or .dtproj, an .ispac, or [one package](in_archive) of
+/// that. It writes nothing.
 pub fn import(path: &Path) -> Result<Import, Diagnostic> {
     let input = Input::open(path)?;
     let mut damaged = Vec::new();
@@ -95,6 +100,7 @@ pub fn import(path: &Path) -> Result<Import, Diagnostic> {
         stems: Unique::default(),
         uses_project: input.is_project,
     };
+    let is_unwritten = text.is_none();
     importer.import.files.extend(text.map(|text| (PROJECT_FILE.to_owned(), text)));
     let mut failures = Vec::new();
     for name in &input.wanted {
@@ -115,7 +121,8 @@ pub fn import(path: &Path) -> Result<Import, Diagnostic> {
     import.sections.extend(damaged.iter().map(|error| unread("A file of the project", Topic::Setting, error)));
     if !uses_project {
         import.files.shift_remove(PROJECT_FILE);
-    } else if import.files.contains_key(PROJECT_FILE) {
+    }
+    if uses_project && import.files.contains_key(PROJECT_FILE) || is_unwritten && !findings.findings.is_empty() {
         import.sections.insert(0, findings);
     }
     Ok(import)
@@ -146,7 +153,7 @@ impl Importer<'_> {
         let source = self.input.source(name)?;
         let document = xml::parse(&source)?;
         let root = package::recognise(name, Element::root(&document))?;
-        let stem = names::file(names::without(name, ".dtsx").unwrap_or(name));
+        let stem = names::stem(names::without(name, ".dtsx").unwrap_or(name));
         let stem = self.stems.take(if stem == "project" { "project package" } else { &stem });
 
         let (input, managers) = (self.input, Managers::new(&self.project.managers, root.items("ConnectionManager")));

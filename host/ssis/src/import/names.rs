@@ -46,6 +46,12 @@ pub fn file(name: &str) -> String {
     tidy(name, 200, |c| "/\\:*?\"<>|".contains(c))
 }
 
+/// Like [`file`], but an ending follows it, so it may end in a space or a dot.
+pub fn stem(name: &str) -> String {
+    let (tidied, kept) = (file(name), name.trim_end_matches([' ', '.']));
+    if tidied == kept { name[..name.floor_char_boundary(200)].to_owned() } else { tidied }
+}
+
 /// One that an expression can write after a bare `@`.
 pub fn identifier(name: &str) -> String {
     let name = tidy(name, 120, |c| !c.is_alphanumeric());

@@ -1,19 +1,16 @@
 //! A whole package, and the project around it.
 
-use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use indexmap::IndexMap;
 use stepwell_model::Diagnostic;
 
-use super::connections::Managers;
-use super::report::{Finding, Section, Topic};
+use super::report::{Finding, Topic};
 use super::scope::{PACKAGE, Variable};
-use super::secrets::Secrets;
 use super::translator::{Context, Obstacle, Translator};
 use super::xml::Element;
 use super::yaml::{self, Map, Yaml, map};
-use super::{PROJECT_FILE, names};
+use super::{locale, names};
 
 /// Refuses what is not a package, or is one that is encrypted as a whole.
 pub fn recognise<'a>(name: &str, root: Element<'a>) -> Result<Element<'a>, Diagnostic> {
@@ -26,39 +23,6 @@ pub fn recognise<'a>(name: &str, root: Element<'a>) -> Result<Element<'a>, Diagn
     match root.tag() {
         "Executable" => Ok(root),
         other => Err(Diagnostic::new(format!("{name} is not an SSIS package: its root element is `{other}`"))),
-    }
-}
-
-#[derive(Default)]
-pub struct Project<'a> {
-    pub roots: Vec<Element<'a>>,
-    pub parameters: Vec<Element<'a>>,
-    pub managers: Vec<Element<'a>>,
-    /// The connections in project.yaml. A package declares the project's others for itself.
-    pub shared: HashSet<String>,
-}
-
-impl<'a> Project<'a> {
-    /// Also gives the text of project.yaml, unless that would be empty.
-    pub fn new(roots: Vec<Element<'a>>) -> (Self, Option<String>, Section) {
-        let parameters = roots.iter().flat_map(|root| root.items("Parameter")).collect();
-        let managers = roots.iter().copied().filter(|root| root.tag() == "ConnectionManager").collect();
-        let mut project = Self { roots, parameters, managers, shared: HashSet::new() };
-        let (secrets, children) = (Secrets::found_in(project.roots.iter().copied()), HashMap::new());
-        let (mut document, mut findings, mut shared) = (Map::default(), Vec::new(), HashSet::new());
-        if let Some(&root) = project.roots.first() {
-            let context =
-                Context::new(root, "", &project, Managers::new(&[], project.managers.clone()), &secrets, &children);
-            let mut translator = Translator::new(&context);
-            translator.declare_parameters("$Project", &project.parameters);
-            translator.declare_servers();
-            document.maybe("parameters", Some(translator.written(&translator.parameters_of("$Project"))));
-            document.maybe("connections", Some(translator.connections.written()));
-            (shared, findings) = (translator.connections.names().collect(), translator.findings);
-        }
-        project.shared = shared;
-        let text = (!document.is_empty()).then(|| yaml::write(&document, &secrets).text);
-        (project, text, Section::new(format!("The project -> {PROJECT_FILE}"), findings, &secrets))
     }
 }
 
@@ -94,7 +58,8 @@ impl<'a> Translator<'a> {
         let Context { root, stem, secrets, .. } = *self.context;
         let name = Some(root.get("ObjectName")).filter(|name| !name.trim().is_empty()).unwrap_or(stem);
         let mut document = map! {"name" => names::step(name)};
-        document.comment(self.context.annotations.get("Package").map_or("", String::as_str));
+        document.comment(self.annotation("Package", name));
+        self.around.locale = locale::of(root);
         match self.context.rejected.get(&root.number()) {
             None => document.extend(self.contents(root)),
             Some(cause) => {
@@ -128,12 +93,13 @@ impl<'a> Translator<'a> {
         self.note_what_is_left_out(root);
 
         let mut document = Map::default();
-        let reads = |names: &[&str]| names.iter().any(|name| self.system_variables.contains(*name));
         document.maybe("description", Some(root.get("Description").trim()).filter(|text| !text.is_empty()));
-        document.maybe("id", reads(&["PackageID"]).then(|| root.get("DTSID")));
+        document.maybe("id", Some(root.get("DTSID").trim()).filter(|id| !id.is_empty()));
         let parts = [("VersionMajor", 1), ("VersionMinor", 0), ("VersionBuild", 0)];
-        let version = parts.map(|(name, default)| root.integer(name).unwrap_or(default).to_string()).join(".");
-        document.maybe("version", reads(&parts.map(|(name, _)| name)).then_some(version));
+        let number = |(name, usual)| root.integer(name).filter(|own| (0..1 << 31).contains(own)).unwrap_or(usual);
+        let version = parts.map(|part| number(part).to_string()).join(".");
+        document.maybe("version", Some(version).filter(|version| version != "1.0.0"));
+        document.maybe("version_id", Some(root.get("VersionGUID").trim()).filter(|id| !id.is_empty()));
         document.extend(settings);
         document.maybe("parameters", Some(self.written(&self.parameters_of("$Package"))));
         document.maybe("variables", Some(self.written(&self.scope.members(PACKAGE))));
@@ -150,15 +116,19 @@ impl<'a> Translator<'a> {
             let target =
                 to.strip_prefix("\\Package.Variables[").filter(|_| to.ends_with("[Value]") || to.ends_with(".Value"));
             let target = target.and_then(|rest| self.scope.find(rest.split(']').next()?));
-            let is_free =
-                |own: &Variable| own.formula.is_none() && self.scope.find(&format!("$Package::{}", own.name)).is_none();
+            let is_free = |own: &Variable| {
+                own.formula.is_none()
+                    && !own.is_left_out
+                    && self.scope.find(&format!("$Package::{}", own.name)).is_none()
+            };
             let target = target.filter(|index| is_free(&self.scope.all[*index]));
             let source = match (configuration.integer("ConfigurationType").unwrap_or(0), target) {
                 (0, Some(index)) => {
-                    let Variable { name, value_type, value, is_sensitive, .. } = self.scope.all[index].clone();
+                    let Variable { name, value_type, value, is_sensitive, origin, .. } = self.scope.all[index].clone();
                     let comment = format!("In SSIS it came from {from} of the calling package.");
                     let parameter = Variable::new("$Package", &name, value_type);
-                    let parameter = Variable { value, is_sensitive, comment, inherits: Some(from.into()), ..parameter };
+                    let parameter =
+                        Variable { value, is_sensitive, origin, comment, inherits: Some(from.into()), ..parameter };
                     inherited.push((index, self.scope.add(0, parameter, "")));
                     continue;
                 }
@@ -177,7 +147,7 @@ impl<'a> Translator<'a> {
     }
 
     fn note_what_is_left_out(&mut self, root: Element<'a>) {
-        const OTHERWISE: [&str; 12] = [
+        const OTHERWISE: [&str; 11] = [
             "CreationDate",
             "CreationName",
             "CreatorComputerName",
@@ -189,7 +159,6 @@ impl<'a> Translator<'a> {
             "SourceParentGUID",
             "TaskID",
             "VersionComments",
-            "VersionGUID",
         ];
         if !root.items("LogProvider").is_empty() {
             self.differs("Its log providers are left out. Every run is recorded: see `stepwell logs`.");

@@ -92,8 +92,9 @@ impl<'a> Translator<'a> {
                     if let Some(Ok(name)) = is_output.then(|| self.target(name)) {
                         write.insert(name);
                     } else if let Some(index) = self.scope.find(name) {
-                        self.uses_project |= self.scope.all[index].namespace == "$Project";
-                        read.insert(self.scope.all[index].listed_name());
+                        let variable = &self.scope.all[index];
+                        self.uses_project |= variable.namespace == "$Project";
+                        read.extend((!variable.is_left_out).then(|| variable.listed_name()));
                     } else if let Ok(Some((name, _))) = self.system_variable(name) {
                         read.insert(name);
                     }

@@ -22,14 +22,9 @@ impl Translator<'_> {
     }
 
     pub fn readable(&mut self, index: usize) -> Converted<usize> {
-        let (mut seen, mut done) = (indexmap::IndexSet::from([index]), 0);
-        // The model refuses a longer chain.
-        while let Some(variable) = seen.get_index(done).filter(|_| done < 256).map(|next| &self.scope.all[*next]) {
-            if let Some(flaw) = &variable.flaw {
-                return Err(format!("the expression of {} is not converted: {flaw}", variable.name).into());
-            }
-            seen.extend(&variable.reads);
-            done += 1;
+        if let Some(flaw) = self.scope.reached_from(&[index]).iter().find_map(|own| self.scope.all[*own].flaw.as_ref())
+        {
+            return Err(flaw.into());
         }
         self.uses_project |= self.scope.all[index].namespace == "$Project";
         Ok(index)
@@ -39,6 +34,7 @@ impl Translator<'_> {
     pub fn adopt(&mut self, name: &str, value_type: ValueType) -> Converted<usize> {
         let parameter = Variable {
             is_required: true,
+            origin: self.around.origin,
             comment: format!("The package reads {name} without declaring it. The type is a guess."),
             inherits: Some(name.to_owned()),
             ..Variable::new("$Package", bare(name), value_type)
@@ -67,6 +63,9 @@ impl Translator<'_> {
         let index =
             self.scope.find(name).ok_or_else(|| format!("it writes `{name}`, which this package does not declare"))?;
         let variable = &mut self.scope.all[index];
+        if let Some(flaw) = variable.flaw.as_ref().filter(|_| variable.is_left_out) {
+            return Err(flaw.into());
+        }
         if variable.formula.is_some() || variable.is_read_only || variable.is_parameter() {
             return Err(format!("it writes `{}`, which is read-only or has an expression", variable.name).into());
         }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use indexmap::IndexSet;
 use stepwell_expr::ValueType;
 
 use super::names::Unique;
@@ -9,12 +10,18 @@ use super::yaml::Yaml;
 
 /// The parameters have the frame before it.
 pub const PACKAGE: usize = 1;
+/// A package with a longer chain of expressions does not load.
+const MOST_FOLLOWED: usize = 256;
 
 #[derive(Clone, Debug)]
 pub struct Variable<'a> {
     pub namespace: &'a str,
     pub name: String,
     pub id: &'a str,
+    /// The number of its element, or of the step that it is made for.
+    pub origin: Option<u32>,
+    /// Its declaration did not load, so it is known but not written.
+    pub is_left_out: bool,
     pub value_type: ValueType,
     pub value: Option<Yaml>,
     /// Its value as the designer saved it.
@@ -23,7 +30,7 @@ pub struct Variable<'a> {
     pub formula: Option<&'a str>,
     pub expr: Option<String>,
     pub reads: Vec<usize>,
-    /// Why its expression has no translation.
+    /// Why nothing may use it, as the end of a sentence.
     pub flaw: Option<String>,
     pub description: &'a str,
     pub comment: String,
@@ -49,6 +56,8 @@ impl<'a> Variable<'a> {
             namespace,
             name: name.to_owned(),
             id: "",
+            origin: None,
+            is_left_out: false,
             value_type,
             value: None,
             saved: "",
@@ -142,18 +151,29 @@ impl<'a> Scope<'a> {
         self.frames.iter().rev().find_map(|frame| frame.found.get(&key)).copied()
     }
 
-    /// Those that have not moved to the package.
+    /// Those that have not moved to the package, or been left out.
     pub fn members(&self, frame: usize) -> Vec<usize> {
-        self.frames[frame].members.iter().copied().filter(|index| self.all[*index].frame == frame).collect()
+        self.frames[frame]
+            .members
+            .iter()
+            .copied()
+            .filter(|index| self.all[*index].frame == frame && !self.all[*index].is_left_out)
+            .collect()
+    }
+
+    /// These variables, and those that their expressions read in turn.
+    pub fn reached_from(&self, first: &[usize]) -> IndexSet<usize> {
+        let (mut reached, mut done) = (IndexSet::from_iter(first.iter().copied()), 0);
+        while let Some(next) = reached.get_index(done).filter(|_| done < MOST_FOLLOWED) {
+            reached.extend(&self.all[*next].reads);
+            done += 1;
+        }
+        reached
     }
 
     /// Moves a variable, and those that its expression reads, to the package. False if a name would then be ambiguous.
     pub fn hoist(&mut self, index: usize) -> bool {
-        let (mut moving, mut done) = (indexmap::IndexSet::from([index]), 0);
-        while let Some(next) = moving.get_index(done) {
-            moving.extend(&self.all[*next].reads);
-            done += 1;
-        }
+        let mut moving = self.reached_from(&[index]);
         moving.retain(|index| self.all[*index].frame > PACKAGE);
         let is_alone = |index: &usize| self.declared.get(&self.all[*index].name.to_lowercase()) == Some(&1);
         let can_move = moving.iter().all(is_alone);

@@ -5,9 +5,10 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use indexmap::IndexMap;
 use stepwell_model::Diagnostic;
 
-use super::connections::{Connections, Managers};
+use super::connections::{Connections, Managers, manager_key};
 use super::names::Unique;
-use super::package::{Child, Project};
+use super::package::Child;
+use super::project::Project;
 use super::report::{Finding, Topic};
 use super::scope::Scope;
 use super::secrets::Secrets;
@@ -35,13 +36,15 @@ pub struct Context<'a> {
     pub managers: Managers<'a>,
     pub secrets: &'a Secrets,
     pub children: &'a HashMap<String, Result<Child, Diagnostic>>,
-    /// The elements whose steps did not load, with the cause.
+    /// The steps, variables and connection managers that did not load, with the cause.
     pub rejected: HashMap<u32, String>,
     /// By the `refId` of their container.
     pub annotations: HashMap<String, String>,
     /// How many variables have each bare name, in lower case.
     pub declared: HashMap<String, usize>,
     pub words_in_use: HashSet<&'a str>,
+    /// What data flows call the managers that they name by GUID, which is in upper case.
+    pub manager_names: HashMap<String, &'a str>,
 }
 
 impl<'a> Context<'a> {
@@ -57,11 +60,30 @@ impl<'a> Context<'a> {
         for (container, text) in root.annotations() {
             annotations.entry(container).or_default().extend([text.trim(), "\n"]);
         }
-        for variable in root.descendants().filter(|element| element.tag() == "Variable") {
-            *declared.entry(variable.get("ObjectName").to_lowercase()).or_default() += 1;
+        let mut manager_names = HashMap::new();
+        for element in root.descendants() {
+            match (element.tag(), element.attribute("connectionManagerRefId")) {
+                ("Variable", _) => *declared.entry(element.get("ObjectName").to_lowercase()).or_default() += 1,
+                ("connection", name) if name.ends_with(']') => {
+                    manager_names.insert(manager_key(element.attribute("connectionManagerID")), name);
+                }
+                _ => {}
+            }
         }
         let (rejected, words_in_use) = (HashMap::new(), control::words_in_use(root));
-        Self { root, stem, project, managers, secrets, children, rejected, annotations, declared, words_in_use }
+        Self {
+            root,
+            stem,
+            project,
+            managers,
+            secrets,
+            children,
+            rejected,
+            annotations,
+            declared,
+            words_in_use,
+            manager_names,
+        }
     }
 }
 
@@ -69,6 +91,9 @@ impl<'a> Context<'a> {
 #[derive(Clone, Default)]
 pub struct Surroundings {
     pub path: String,
+    /// The number of the element to give up if what is made now does not load.
+    pub origin: Option<u32>,
+    pub locale: Option<i64>,
     pub is_disabled: bool,
     /// It may start more than once in a run.
     pub repeats: bool,
@@ -134,7 +159,11 @@ impl<'a> Translator<'a> {
 }
 
 /// An element's property expressions. Each is taken by the code that knows it, so those that remain are known.
-pub struct Overrides<'a>(IndexMap<&'a str, &'a str>);
+pub struct Overrides<'a> {
+    waiting: IndexMap<&'a str, &'a str>,
+    /// A component may be part of several chains.
+    taken: HashMap<&'a str, &'a str>,
+}
 
 /// They tune SSIS's engine, or its logs.
 const WITHOUT_EFFECT: [&str; 14] = [
@@ -157,17 +186,19 @@ const WITHOUT_EFFECT: [&str; 14] = [
 impl<'a> Overrides<'a> {
     pub fn of(element: Element<'a>) -> Self {
         let all = element.items("PropertyExpression").into_iter().map(|one| (one.attribute("Name"), one.text().trim()));
-        Self(all.filter(|(name, text)| !text.is_empty() && !WITHOUT_EFFECT.contains(name)).collect())
+        let waiting = all.filter(|(name, text)| !text.is_empty() && !WITHOUT_EFFECT.contains(name)).collect();
+        Self { waiting, taken: HashMap::new() }
     }
 
     pub fn take(&mut self, name: &str) -> Option<&'a str> {
-        self.0.swap_remove(name)
+        self.taken.extend(self.waiting.swap_remove_entry(name));
+        self.taken.get(name).copied()
     }
 
     /// Fails if one was not taken.
     pub fn finish(&mut self) -> Converted<()> {
         let left: Vec<_> =
-            self.0.drain(..).map(|(name, text)| format!("{name} is set by the expression `{text}`")).collect();
+            self.waiting.drain(..).map(|(name, text)| format!("{name} is set by the expression `{text}`")).collect();
         if left.is_empty() { Ok(()) } else { Err(left.join("; ").into()) }
     }
 }

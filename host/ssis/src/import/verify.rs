@@ -9,7 +9,7 @@ use stepwell_model::{CodeTree, Diagnostic, Limits};
 use super::package::Translated;
 use super::translator::{Context, Translator};
 
-/// Each round gives up one step. After the last, the whole package is left to port.
+/// Each round gives up one step or declaration. After the last, the whole package is left to port.
 const MOST_ROUNDS: usize = 40;
 
 pub fn translate(mut context: Context<'_>, earlier: &IndexMap<String, String>) -> Result<Translated, Diagnostic> {
@@ -29,6 +29,13 @@ pub fn translate(mut context: Context<'_>, earlier: &IndexMap<String, String>) -
         let step = step.filter(|_| context.rejected.len() < MOST_ROUNDS).unwrap_or(whole);
         context.rejected.insert(step, cause);
     }
+}
+
+/// Loads the text of a project.yaml, with a package that does nothing.
+pub fn project(text: &str) -> Result<(), Diagnostic> {
+    let files = [(super::PROJECT_FILE, text), ("empty.yaml", "steps: []")];
+    let files = files.into_iter().map(|(name, text)| (name.to_owned(), text.to_owned())).collect();
+    stepwell_model::load(&Memory([&files; 2]), Path::new("/empty.yaml"), &Limits::default()).map(drop)
 }
 
 struct Memory<'a>([&'a IndexMap<String, String>; 2]);

@@ -27,8 +27,19 @@ pub fn parse(source: &Source) -> Result<Document<'_>, Diagnostic> {
             return Err(refuse(format!("its elements nest more than {DEEPEST} deep")));
         }
         depths.push(depth);
+        if node.is_element()
+            && node.children().filter(has_words).nth(1).is_some()
+            && node.children().all(|own| !own.is_element())
+        {
+            let line = document.text_pos_at(node.range().start).row;
+            return Err(refuse(format!("a comment stands in the middle of the value at line {line}; take it out")));
+        }
     }
     Ok(document)
+}
+
+fn has_words(node: &Node<'_, '_>) -> bool {
+    node.is_text() && node.text().is_some_and(|text| !text.trim_start().is_empty())
 }
 
 pub fn is_true(text: &str) -> bool {
@@ -52,8 +63,10 @@ impl<'a> Element<'a> {
         self.0.tag_name().name()
     }
 
+    /// A comment may stand before it.
     pub fn text(self) -> &'a str {
-        self.0.text().unwrap_or_default()
+        let leading = self.0.children().take_while(|child| !child.is_element()).find(has_words);
+        leading.unwrap_or(self.0).text().unwrap_or_default()
     }
 
     pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
@@ -85,14 +98,18 @@ impl<'a> Element<'a> {
 
     /// The children with this tag, whether they stand alone or in a wrapper named by its plural.
     pub fn items(self, tag: &str) -> Vec<Self> {
-        let plural = tag.strip_suffix('y').map_or_else(|| format!("{tag}s"), |stem| format!("{stem}ies"));
-        let wrapped = self.children().filter(|child| child.tag() == plural).flat_map(Self::children);
-        self.children().chain(wrapped).filter(|child| child.tag() == tag).collect()
+        self.each(tag).collect()
+    }
+
+    fn each(self, tag: &str) -> impl Iterator<Item = Self> {
+        let (stem, ending) = tag.strip_suffix('y').map_or((tag, "s"), |stem| (stem, "ies"));
+        let wrappers = self.children().filter(move |child| child.tag().strip_suffix(ending) == Some(stem));
+        self.children().chain(wrappers.flat_map(Self::children)).filter(move |child| child.tag() == tag)
     }
 
     /// The element that holds a setting, where an attribute does not.
     pub fn holder(self, name: &str) -> Option<Self> {
-        self.items("Property").into_iter().find(|property| property.attribute("Name") == name)
+        self.each("Property").find(|property| property.attribute("Name") == name)
     }
 
     /// Empty if it is absent.
@@ -113,7 +130,7 @@ impl<'a> Element<'a> {
 
     /// A setting of a part of a data flow. Empty if it is absent.
     pub fn property(self, name: &str) -> &'a str {
-        let found = self.items("property").into_iter().find(|property| property.attribute("name") == name);
+        let found = self.each("property").find(|property| property.attribute("name") == name);
         found.map_or("", |property| property.text().trim())
     }
 

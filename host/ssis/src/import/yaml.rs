@@ -30,6 +30,8 @@ struct Entry {
     key: String,
     value: Yaml,
     comment: String,
+    /// For a declaration: the number of the element that it comes from.
+    origin: Option<u32>,
 }
 
 /// `map! {"key" => value, ...}`
@@ -45,7 +47,7 @@ impl Map {
     }
 
     pub fn set(&mut self, key: &str, value: impl Into<Yaml>) {
-        self.entries.push(Entry { key: key.to_owned(), value: value.into(), comment: String::new() });
+        self.entries.push(Entry { key: key.to_owned(), value: value.into(), comment: String::new(), origin: None });
     }
 
     /// Leaves out none, and an empty list or map.
@@ -63,6 +65,11 @@ impl Map {
         if let Some(entry) = self.entries.last_mut() {
             text.trim().lines().for_each(|line| entry.comment.extend([line, "\n"]));
         }
+    }
+
+    /// Says what the latest entry comes from.
+    pub fn trace_to(&mut self, origin: Option<u32>) {
+        self.entries.last_mut().into_iter().for_each(|entry| entry.origin = origin);
     }
 
     pub fn extend(&mut self, other: Self) {
@@ -122,7 +129,7 @@ impl<T: Into<Yaml>> From<Vec<T>> for Yaml {
 
 pub struct Written {
     pub text: String,
-    /// The lines of each step, inner steps before those that hold them.
+    /// The lines of each step and declaration, inner ones before those that hold them.
     pub origins: Vec<(Range<usize>, u32)>,
 }
 
@@ -148,7 +155,8 @@ impl Writer<'_> {
 
     fn map(&mut self, map: &Map, indent: usize, is_item: bool) {
         let first_line = self.line;
-        for (position, Entry { key, value, comment }) in map.entries.iter().enumerate() {
+        for (position, Entry { key, value, comment, origin }) in map.entries.iter().enumerate() {
+            let start = self.line;
             let (margin, dash) = if is_item && position == 0 { (indent - 2, "- ") } else { (indent, "") };
             let is_section = SECTIONS.contains(&key.as_str());
             if indent == 0 && is_section && position > 0 {
@@ -175,6 +183,7 @@ impl Writer<'_> {
                 (Yaml::Text(text), _) => self.put(margin, &format!("{head} {}", self.scalar(text, false))),
                 (_, line) => self.put(margin, &format!("{head} {}", line.unwrap_or_default())),
             }
+            self.origins.extend(origin.map(|origin| (start..self.line, origin)));
         }
         self.origins.extend(map.origin.map(|origin| (first_line..self.line, origin)));
     }

@@ -43,6 +43,25 @@ impl Pairs {
         Self(pairs)
     }
 
+    /// Those of its keys that change which server answers, how it is trusted, or what SQL does there.
+    pub fn options(&self) -> Option<String> {
+        const KEYS: [&str; 11] = [
+            "application intent",
+            "applicationintent",
+            "attachdbfilename",
+            "authentication",
+            "current language",
+            "encrypt",
+            "failover partner",
+            "initial file name",
+            "search path",
+            "trust server certificate",
+            "trustservercertificate",
+        ];
+        let is_set = |key: &&str| !["", "false", "no"].contains(&self.any(&[key]).to_lowercase().as_str());
+        Some(KEYS.into_iter().filter(is_set).collect::<Vec<_>>().join(", ")).filter(|keys| !keys.is_empty())
+    }
+
     /// The first of these keys that has a value.
     pub fn any(&self, keys: &[&str]) -> &str {
         keys.iter().filter_map(|key| self.0.get(*key)).find(|value| !value.is_empty()).map_or("", String::as_str)

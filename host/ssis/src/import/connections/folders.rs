@@ -4,9 +4,10 @@
 //! meaning. Each use gets a folder connection whose address follows the path.
 
 use stepwell_expr::ValueType;
+use stepwell_model::ConnectionKind;
 
-use super::Manager;
-use crate::import::expression::{Expr, Setting, lone_variable, quoted};
+use super::{Manager, blank};
+use crate::import::expression::{Expr, Setting, constant, lone_variable, quoted, terms};
 use crate::import::names;
 use crate::import::report::Topic;
 use crate::import::scope::{PACKAGE, Variable};
@@ -31,6 +32,16 @@ fn folder_of(path: &str) -> &str {
         Some(at) if at == 0 || path[..at].ends_with(':') => &path[..=at],
         Some(at) => &path[..at],
     }
+}
+
+/// The folder's expression and the file's name, if a path ends in a literal that holds all of the name.
+fn with_fixed_name(path: &Expr) -> Option<(Expr, String)> {
+    let mut terms = terms(&path.text);
+    let last = constant(terms.pop()?)?;
+    let (folder, leaf) = last.split_at(last.rfind(['/', '\\'])? + 1);
+    let folder = quoted(folder);
+    terms.push(&folder);
+    (!leaf.is_empty()).then(|| (Expr { text: terms.join(" + "), ..path.clone() }, leaf.to_owned()))
 }
 
 impl<'a> Translator<'a> {
@@ -90,6 +101,9 @@ impl<'a> Translator<'a> {
                 let within = Setting::Fixed(format!("/{name}/{}", names::leaf(stored)));
                 return Ok((own.fixed_address(name, folder_of(stored)), within));
             };
+            if let Some((folder, leaf)) = with_fixed_name(expr) {
+                return Ok((Setting::Computed(own.with_slashes(&folder)?), Setting::Fixed(format!("/{name}/{leaf}"))));
+            }
             let whole = own.with_slashes(expr)?;
             let whole = own.add_variable(
                 &format!("{name}_path"),
@@ -121,7 +135,7 @@ impl<'a> Translator<'a> {
             let is_free = path.owns_name && !self.connections.declared.contains_key(&path.name);
             let name = if is_free { path.name.clone() } else { self.connections.names.take(&path.name) };
             let (address, within) = make(self, &name)?;
-            let connection = self.connections.declare(&name, "folder", address, String::new());
+            let connection = self.declare(&name, ConnectionKind::Folder, address, String::new());
             self.connections.paths.insert(key.clone(), (connection, within));
         }
         let (connection, within) = self.connections.paths[&key].clone();
@@ -133,7 +147,7 @@ impl<'a> Translator<'a> {
         let place = format!("connection {name}");
         if folder.trim().is_empty() {
             self.find(Topic::Setting, place, "Give its folder.");
-            return Setting::Fixed("fill-in".into());
+            return blank(ConnectionKind::Folder);
         }
         self.note_path(place, folder);
         Setting::Fixed(folder.replace('\\', "/"))
@@ -154,7 +168,11 @@ impl<'a> Translator<'a> {
     /// Adds a text variable to the package, and gives the reference to it.
     pub fn add_variable(&mut self, name: &str, value: Setting, comment: &str) -> String {
         let name = self.scope.names.take(&names::identifier(name));
-        let mut variable = Variable { comment: comment.into(), ..Variable::new("User", &name, ValueType::String) };
+        let mut variable = Variable {
+            comment: comment.into(),
+            origin: self.around.origin,
+            ..Variable::new("User", &name, ValueType::String)
+        };
         match value {
             Setting::Fixed(text) => variable.value = Some(text.into()),
             Setting::Computed(text) => variable.expr = Some(text),

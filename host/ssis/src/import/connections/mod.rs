@@ -7,6 +7,7 @@ mod servers;
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
+use stepwell_model::{ConnectionKind, ConnectionRequest};
 
 pub use self::address::address_in;
 pub use self::folders::Located;
@@ -67,13 +68,27 @@ impl<'a> Managers<'a> {
     }
 
     pub fn find(&self, reference: &str) -> Option<&Manager<'a>> {
-        let reference = reference.trim().trim_end_matches(":external").trim_end_matches(":invalid");
-        self.found.get(&reference.to_uppercase()).map(|index| &self.all[*index])
+        self.found.get(&manager_key(reference)).map(|index| &self.all[*index])
     }
 }
 
+/// The same for each spelling of a reference.
+pub fn manager_key(reference: &str) -> String {
+    reference.trim().trim_end_matches(":external").trim_end_matches(":invalid").to_uppercase()
+}
+
+/// The address of a connection that a person must give.
+fn blank(kind: ConnectionKind) -> Setting {
+    Setting::Fixed(match kind {
+        ConnectionKind::Folder => "fill-in".into(),
+        ConnectionKind::Smtp => format!("smtp://{}", address::UNKNOWN_HOST),
+        _ => format!("mssql://{}", address::UNKNOWN_HOST),
+    })
+}
+
 struct Connection {
-    kind: &'static str,
+    kind: ConnectionKind,
+    origin: Option<u32>,
     address: Setting,
     is_written: bool,
     comment: String,
@@ -98,12 +113,6 @@ impl Connections {
         }
     }
 
-    fn declare(&mut self, name: &str, kind: &'static str, address: Setting, comment: String) -> usize {
-        // A server ignores `write`, but a SQLite file that is given in its place needs it.
-        let is_written = kind == "database";
-        self.declared.insert_full(name.to_owned(), Connection { kind, address, is_written, comment }).0
-    }
-
     pub fn names(&self) -> impl Iterator<Item = String> {
         self.declared.keys().cloned()
     }
@@ -111,9 +120,10 @@ impl Connections {
     pub fn written(&self) -> Map {
         let mut written = Map::default();
         for (name, connection) in &self.declared {
-            let mut entry = map! {connection.kind => connection.address.clone()};
+            let mut entry = map! {connection.kind.name() => connection.address.clone()};
             entry.maybe("write", connection.is_written.then_some(true));
             written.set(name, entry);
+            written.trace_to(connection.origin);
             written.comment(&connection.comment);
         }
         written
@@ -129,11 +139,33 @@ impl<'a> Translator<'a> {
         })
     }
 
+    /// Gives its position. An address that `check` would refuse is left to fill in.
+    fn declare(&mut self, name: &str, kind: ConnectionKind, mut address: Setting, mut comment: String) -> usize {
+        if let Setting::Fixed(text) = &address {
+            let address_shown = self.context.secrets.hide(text).into_owned();
+            let request =
+                ConnectionRequest { name: name.into(), kind, address: address_shown, write: true, base: "/".into() };
+            if let Err(refusal) = stepwell_access::check_address(&request) {
+                let text = format!("Give its address; {} is refused: {}.", request.address, refusal.cause);
+                self.find(Topic::Setting, format!("connection {name}"), &text);
+                (address, comment) = (blank(kind), format!("{text}\n{comment}"));
+            }
+        }
+        // A server ignores `write`, but a SQLite file that is given in its place needs it.
+        let (is_written, origin) = (kind == ConnectionKind::Database, self.around.origin);
+        let connection = Connection { kind, origin, address, is_written, comment };
+        self.connections.declared.insert_full(name.to_owned(), connection).0
+    }
+
     /// Declares each database and mail server that has a translation.
     pub fn declare_servers(&mut self) {
         for manager in self.context.managers.all.iter().filter(|manager| !manager.is_of_project) {
-            _ = self.server(manager);
+            if !self.context.rejected.contains_key(&manager.element.number()) {
+                self.around.origin = Some(manager.element.number());
+                _ = self.server(manager);
+            }
         }
+        self.around.origin = None;
     }
 
     /// A script that is still to be written may need any server. Other unused managers are left out.

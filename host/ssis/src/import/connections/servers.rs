@@ -1,10 +1,11 @@
 //! Databases and mail servers.
 
-use stepwell_expr::{Value, ValueType, evaluate_standalone};
+use stepwell_expr::ValueType;
+use stepwell_model::ConnectionKind::{self, Database, Smtp};
 
-use super::Manager;
-use super::address::{self, Address, DATABASE, FIRST_HOLE, HOST, Pairs, UNKNOWN_HOST, USER, hole};
-use crate::import::expression::{Piece, Setting, pieces, quoted};
+use super::address::{self, Address, DATABASE, FIRST_HOLE, HOST, Pairs, USER, hole};
+use super::{Manager, blank, manager_key};
+use crate::import::expression::{Setting, constant, quoted, terms};
 use crate::import::names;
 use crate::import::report::Topic;
 use crate::import::secrets::holds_secret;
@@ -34,18 +35,18 @@ impl Template<'_> {
 impl<'a> Translator<'a> {
     /// The name of the connection for this reference. `name` is what the package calls it, if it says.
     pub fn database(&mut self, reference: &str, name: &str) -> Converted<String> {
-        let connection = self.server_for(reference, name, "database")?;
+        let connection = self.server_for(reference, name, Database)?;
         self.databases.push(connection.clone());
         Ok(connection)
     }
 
     pub fn mail_server(&mut self, reference: &str) -> Converted<String> {
-        self.server_for(reference, "", "smtp")
+        self.server_for(reference, "", Smtp)
     }
 
-    fn server_for(&mut self, reference: &str, name: &str, kind: &'static str) -> Converted<String> {
+    fn server_for(&mut self, reference: &str, name: &str, kind: ConnectionKind) -> Converted<String> {
         match self.manager(reference).or_else(|_| self.manager(name)) {
-            Ok(manager) if (manager.kind() == "SMTP") != (kind == "smtp") => {
+            Ok(manager) if (manager.kind() == "SMTP") != (kind == Smtp) => {
                 Err(format!("{} is of the wrong kind", manager.place()).into())
             }
             Ok(manager) => self.server(manager),
@@ -55,18 +56,18 @@ impl<'a> Translator<'a> {
     }
 
     /// For a manager of a project that is not at hand.
-    fn stand_in(&mut self, reference: &str, name: &str, kind: &'static str) -> String {
-        let key = format!("{kind} {}", reference.split(':').next().unwrap_or(reference).to_uppercase());
+    fn stand_in(&mut self, reference: &str, name: &str, kind: ConnectionKind) -> String {
+        let key = format!("{} {}", kind.name(), manager_key(reference));
+        let elsewhere = self.context.manager_names.get(&manager_key(reference)).copied().unwrap_or_default();
         if let Some(connection) = self.connections.missing.get(&key) {
             return connection.clone();
         }
-        let named = [name, reference].into_iter().find_map(|text| text.split_once('[')?.1.strip_suffix(']'));
-        let named = named.or(Some(reference).filter(|text| !text.starts_with('{'))).unwrap_or(kind);
+        let named = [name, reference, elsewhere].into_iter().find_map(|text| text.split_once('[')?.1.strip_suffix(']'));
+        let named = named.or(Some(reference).filter(|text| !text.starts_with('{'))).unwrap_or(kind.name());
         let connection = self.connections.names.take(&names::connection(named));
         let text = format!("Give its URL. The connection manager {reference} is not in the package, or beside it.");
         self.find(Topic::Setting, format!("connection {connection}"), &text);
-        let url = format!("{}://{UNKNOWN_HOST}", if kind == "smtp" { kind } else { "mssql" });
-        self.connections.declare(&connection, kind, Setting::Fixed(url), text);
+        self.declare(&connection, kind, blank(kind), text);
         self.connections.missing.insert(key, connection.clone());
         connection
     }
@@ -83,7 +84,7 @@ impl<'a> Translator<'a> {
 
     fn declare_server(&mut self, manager: &'a Manager<'a>) -> Converted<()> {
         let (mut overrides, mut template, kind) = (Overrides::of(manager.element), Template::default(), manager.kind());
-        let stored = Pairs::read(manager.text());
+        let (stored, own_kind) = (Pairs::read(manager.text()), if kind == "SMTP" { Smtp } else { Database });
         match overrides.take("ConnectionString") {
             Some(formula) => self.fill(formula, 0, &mut template),
             None => template.text = manager.text().replace(|c| hole(c).is_some(), ""),
@@ -118,7 +119,14 @@ impl<'a> Translator<'a> {
                 self.note_path(manager.place(), url.strip_prefix("sqlite:").unwrap_or_default());
                 (self.with_holes_filled(&url, &template.holes)?, to_fill.or(computed).unwrap_or_default())
             }
-            _ => return Err("an expression builds its connection string in a way that has no URL".into()),
+            _ => {
+                let example = address::address(&kind, &stored)?.url;
+                let parts = template.holes.join(", ");
+                (
+                    blank(own_kind),
+                    format!("Give its URL, such as {example}. SSIS put a connection string together from {parts}."),
+                )
+            }
         };
         if !comment.is_empty() {
             self.find(Topic::Setting, manager.place(), &comment);
@@ -141,7 +149,10 @@ impl<'a> Translator<'a> {
             self.find(Topic::Login, manager.place(), login);
         }
         self.note_password(manager);
-        self.connections.declare(&manager.name, if kind == "SMTP" { "smtp" } else { "database" }, address, comment);
+        if let Some(options) = stored.options() {
+            self.find(Topic::Difference, manager.place(), format!("These options are left out: {options}."));
+        }
+        self.declare(&manager.name, own_kind, address, comment);
         Ok(())
     }
 
@@ -188,34 +199,5 @@ impl<'a> Translator<'a> {
             }
         }
         Ok(if parts.len() == 1 { Setting::Fixed(url.to_owned()) } else { Setting::Computed(parts.join(" + ")) })
-    }
-}
-
-/// The operands of the outermost `+`, or else the whole.
-fn terms(formula: &str) -> Vec<&str> {
-    let (mut terms, mut depth, mut start) = (Vec::new(), 0, 0);
-    for piece in pieces(formula) {
-        let Piece::Other(sign) = piece else { continue };
-        match sign {
-            "(" => depth += 1,
-            ")" => depth -= 1,
-            "?" if depth == 0 => return vec![formula],
-            "+" if depth == 0 => {
-                let at = sign.as_ptr().addr() - formula.as_ptr().addr();
-                terms.push(formula[start..at].trim());
-                start = at + 1;
-            }
-            _ => {}
-        }
-    }
-    terms.push(formula[start..].trim());
-    terms
-}
-
-fn constant(term: &str) -> Option<String> {
-    let [Piece::Literal(_)] = pieces(term)[..] else { return None };
-    match evaluate_standalone(term, &[("", ""); 0]).ok()?.value {
-        Value::String(text) => Some(text.to_string()),
-        _ => None,
     }
 }

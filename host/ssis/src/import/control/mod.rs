@@ -9,11 +9,11 @@ use stepwell_expr::ValueType;
 pub use self::loops::words_in_use;
 
 use super::expression::Setting;
-use super::names;
 use super::report::Topic;
 use super::translator::{Converted, Obstacle, Overrides, Surroundings, Translator};
 use super::xml::Element;
 use super::yaml::{Map, Yaml, map};
+use super::{locale, names};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Container {
@@ -46,12 +46,14 @@ impl<'a> Translator<'a> {
         let switch = overrides.take("Disable");
         self.around = Surroundings {
             path: format!("{}/{name}", outer.path),
+            origin: Some(executable.number()),
+            locale: locale::of(executable).or(outer.locale),
             is_disabled: outer.is_disabled || executable.flag("Disabled") && switch.is_none(),
             ..outer.clone()
         };
         let mut step = map! {"name" => name};
         step.origin = Some(executable.number());
-        step.comment(self.context.annotations.get(executable.attribute("refId")).map_or("", String::as_str));
+        step.comment(self.annotation(executable.attribute("refId"), name));
         step.maybe("description", Some(executable.get("Description").trim()).filter(|text| !is_stock(text, name)));
         if let Some(cause) = self.context.rejected.get(&executable.number()) {
             step.maybe("disabled", self.around.is_disabled.then_some(true));
@@ -80,6 +82,12 @@ impl<'a> Translator<'a> {
         }
         self.around = outer;
         step
+    }
+
+    /// The author's notes in a container, unless they only repeat its name.
+    pub fn annotation(&self, container: &str, name: &str) -> &'a str {
+        let text = self.context.annotations.get(container).map_or("", |text| text.trim());
+        if names::without(text, ".dtsx").unwrap_or(text) == name { "" } else { text }
     }
 
     /// The package's settings, and then its steps and handlers. `inherited` pairs variables with parameters.
@@ -248,6 +256,22 @@ impl<'a> Translator<'a> {
 
 /// Whether a description is only what the designer put there.
 fn is_stock(description: &str, name: &str) -> bool {
-    let is_kind = [" Task", " Container"].iter().any(|ending| names::without(description, ending).is_some());
-    description.is_empty() || description == name || is_kind && description.split(' ').count() <= 5
+    const KINDS: [&str; 13] = [
+        "task",
+        "container",
+        "tarea",
+        "contenedor",
+        "tâche",
+        "conteneur",
+        "tarefa",
+        "contêiner",
+        "attività",
+        "contenitore",
+        "задача",
+        "контейнер",
+        "任务",
+    ];
+    let lower = description.to_lowercase();
+    let is_kind = KINDS.iter().any(|kind| lower.ends_with(kind) || lower.split(' ').next() == Some(kind));
+    description.is_empty() || description == name || is_kind && description.split(' ').count() <= 6
 }

@@ -1,23 +1,13 @@
 //! Siblings in an order that reads well, with `after` only where that order does not say it all.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
-use regex_lite::Regex;
 use stepwell_expr::ValueType;
 
 use crate::import::names::{self, Unique};
-use crate::import::secrets::pattern;
 use crate::import::translator::{Converted, Translator};
 use crate::import::xml::Element;
 use crate::import::yaml::{Map, Yaml, map};
-
-/// How a handler tells its package's own events. Here the two GUIDs differ.
-static IS_OF_PACKAGE: LazyLock<Regex> = LazyLock::new(|| {
-    let (source, package) = (r"@\[System::SourceID\]", r"@\[System::PackageID\]");
-    pattern(&format!(r"{source}\s*([=!]=)\s*{package}|{package}\s*([=!]=)\s*{source}"))
-});
 
 struct Constraint<'a> {
     from: usize,
@@ -115,11 +105,7 @@ impl<'a> Translator<'a> {
     }
 
     pub(super) fn condition(&mut self, formula: &str) -> Converted<String> {
-        let formula = IS_OF_PACKAGE.replace_all(formula, "@[System::SourceName] $1$2 @[System::PackageName]");
-        if matches!(formula, Cow::Owned(_)) {
-            self.differs("A condition knows the package's own events by its name, where SSIS compared GUIDs.");
-        }
-        let text = self.expression(&formula, ValueType::Bool)?.text;
+        let text = self.expression(formula, ValueType::Bool)?.text;
         if self.context.secrets.are_in(&text) { Err("it holds a password in clear".into()) } else { Ok(text) }
     }
 

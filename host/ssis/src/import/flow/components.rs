@@ -1,8 +1,6 @@
-//! Knowing components under all their names, and following the paths between them.
+//! Knowing components under all their names.
 
-use std::collections::HashMap;
-
-use crate::import::translator::{Converted, Overrides};
+use crate::import::translator::Overrides;
 use crate::import::xml::Element;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,48 +17,49 @@ pub enum Kind {
     RowCount,
     ConditionalSplit,
     Multicast,
+    UnionAll,
     TableDestination,
     FlatFileDestination,
     Recordset,
 }
 
-/// Names in lower case without spaces, and then how the class's GUID starts in formats 2, 3 and 6.
-const KINDS: [(Kind, &[&str]); 15] = [
-    (Kind::OleDbSource, &["oledbsource", "2c0a8be5", "bcefe59b", "165a526d"]),
-    (Kind::AdoSource, &["datareadersourceadapter"]),
-    (Kind::OdbcSource, &["ssisodbcsrc", "odbcsrc", "odbcsource"]),
-    (Kind::FlatFileSource, &["flatfilesource", "90c7770b", "5acd952a", "d23fd76b"]),
-    (Kind::DerivedColumn, &["derivedcolumn", "9cf90bf0", "2932025b", "49928e82"]),
-    (Kind::DataConversion, &["dataconvert", "dataconversion", "c3bf62c8", "bd06a22e", "62b1106c"]),
-    (Kind::CopyColumn, &["copymap", "copycolumn"]),
-    (Kind::Audit, &["lineage", "audit"]),
-    (Kind::Lookup, &["lookup", "0fb4aabb", "27648839", "671046b0"]),
-    (Kind::RowCount, &["rowcount", "de50d3c7", "150e6007", "e2697d8c"]),
-    (Kind::ConditionalSplit, &["conditionalsplit", "53a228ee", "3ae878c6", "7f88f654"]),
-    (Kind::Multicast, &["multicast", "1aca4459", "ec139fbc"]),
+/// Names in lower case without spaces, and then how the class's GUID starts in the releases that saved GUIDs.
+const KINDS: [(Kind, &str); 16] = [
+    (Kind::OleDbSource, "oledbsource 2c0a8be5 bcefe59b 165a526d c8d886b3 657b7ebe b1e5f848"),
+    (Kind::AdoSource, "datareadersourceadapter"),
+    (Kind::OdbcSource, "ssisodbcsrc odbcsrc odbcsource a77f5655"),
+    (Kind::FlatFileSource, "flatfilesource 90c7770b 5acd952a d23fd76b c4d48377 e32a96e1 84cd7b6c"),
+    (Kind::DerivedColumn, "derivedcolumn 9cf90bf0 2932025b 49928e82 18e9a11b a2034f5d 692a88cf"),
+    (Kind::DataConversion, "dataconvert dataconversion c3bf62c8 bd06a22e 62b1106c"),
+    (Kind::CopyColumn, "copymap copycolumn"),
+    (Kind::Audit, "lineage audit"),
+    (Kind::Lookup, "lookup 0fb4aabb 27648839 671046b0 9345248b eded6488 728a46cb"),
+    (Kind::RowCount, "rowcount de50d3c7 150e6007 e2697d8c"),
+    (Kind::ConditionalSplit, "conditionalsplit 53a228ee 3ae878c6 7f88f654"),
+    (Kind::Multicast, "multicast f1cee4ce-066d-4fbe-9dc4-4c697a617264 1aca4459 ec139fbc"),
+    (Kind::UnionAll, "unionall c5e47a29 4d9f9b7c b594e9a8"),
     (
         Kind::TableDestination,
-        &[
-            "oledbdestination",
-            "adonetdestination",
-            "sqlserverdestination",
-            "ssisodbcdst",
-            "odbcdst",
-            "odbcdestination",
-            "e2568105",
-            "5a0b62e8",
-            "4ada7eaa",
-            "5244b484",
-            "e4b61516",
-            "f452eaf3",
-        ],
+        "oledbdestination adonetdestination sqlserverdestination ssisodbcdst odbcdst odbcdestination \
+         e2568105-9550-4f71-a638-b7fe42e66922 5a0b62e8 4ada7eaa 7b729b0a ff6d802e \
+         5244b484 e4b61516 f452eaf3 e6cbd480 8aa67354 85b8bcca 074b8736",
     ),
-    (Kind::FlatFileDestination, &["flatfiledestination", "a1df9f6d", "d658c424", "8da75fed"]),
-    (Kind::Recordset, &["recordsetdestination", "fff3c376", "167af7e9", "c457fd7e"]),
+    (Kind::FlatFileDestination, "flatfiledestination a1df9f6d d658c424 8da75fed fd4ffb90 44152846 0667d728"),
+    (Kind::Recordset, "recordsetdestination fff3c376 167af7e9 c457fd7e"),
 ];
 
+impl Kind {
+    pub fn is_source(self) -> bool {
+        matches!(self, Self::OleDbSource | Self::AdoSource | Self::OdbcSource | Self::FlatFileSource)
+    }
+
+    pub fn is_destination(self) -> bool {
+        matches!(self, Self::TableDestination | Self::FlatFileDestination | Self::Recordset)
+    }
+}
+
 /// The name of its class, or else how its maker describes it.
-fn class_name(component: Element<'_>) -> &str {
+pub fn class_name(component: Element<'_>) -> &str {
     let class = Some(component.property("UserComponentTypeName"))
         .filter(|name| !name.is_empty())
         .unwrap_or(component.attribute("componentClassID"));
@@ -74,12 +73,11 @@ fn class_name(component: Element<'_>) -> &str {
     }
 }
 
-fn kind(component: Element<'_>) -> Option<Kind> {
-    let guid =
-        component.attribute("componentClassID").strip_prefix('{').and_then(|guid| guid.get(..8)).unwrap_or_default();
-    let named =
-        |name: &str| KINDS.iter().find(|(_, names)| names.contains(&name.to_lowercase().replace(' ', "").as_str()));
-    named(guid).or_else(|| named(class_name(component))).map(|(kind, _)| *kind)
+pub fn kind(component: Element<'_>) -> Option<Kind> {
+    let find = |fits: &dyn Fn(&str) -> bool| KINDS.iter().find(|(_, names)| names.split(' ').any(fits));
+    let guid = component.attribute("componentClassID").strip_prefix('{').unwrap_or_default().to_lowercase();
+    let name = class_name(component).to_lowercase().replace(' ', "");
+    find(&|own| guid.starts_with(own)).or_else(|| find(&|own| own == name)).map(|(kind, _)| *kind)
 }
 
 /// What paths and columns call a part of a flow.
@@ -91,6 +89,8 @@ pub fn key(part: Element<'_>) -> &str {
 pub struct Component<'a> {
     pub element: Element<'a>,
     pub kind: Kind,
+    /// The one that the chain comes in by.
+    pub input: Option<Element<'a>>,
     /// The one that the chain goes on from.
     pub output: Option<Element<'a>>,
 }
@@ -110,92 +110,22 @@ impl<'a> Component<'a> {
         first.map_or(("", ""), |one| (one.attribute("connectionManagerID"), one.attribute("connectionManagerRefId")))
     }
 
-    pub fn input(&self) -> Option<Element<'a>> {
-        self.element.items("input").into_iter().next()
-    }
-
     pub fn input_columns(&self) -> Vec<Element<'a>> {
-        self.input().map(|input| input.items("inputColumn")).unwrap_or_default()
+        self.input.map(|input| input.items("inputColumn")).unwrap_or_default()
     }
 
     pub fn output_columns(&self) -> Vec<Element<'a>> {
         self.output.map(|output| output.items("outputColumn")).unwrap_or_default()
     }
 
-    /// A lookup's own dispositions are about matches, and are translated.
-    pub fn tolerates_bad_rows(&self) -> bool {
-        let tolerates = |part: Element| {
-            let own = [part.attribute("errorRowDisposition"), part.attribute("truncationRowDisposition")];
-            own[0] == "IgnoreFailure" || own.contains(&"RedirectRow")
-        };
-        self.kind != Kind::Lookup && self.element.descendants().any(tolerates)
+    /// Whether any of its parts does this with a value that it cannot handle.
+    pub fn has_disposition(&self, wanted: &str) -> bool {
+        self.element.descendants().any(|part| {
+            part.attribute("errorRowDisposition") == wanted
+                || wanted == REDIRECT && part.attribute("truncationRowDisposition") == wanted
+        })
     }
 }
 
-pub struct Chain<'a> {
-    pub source: Component<'a>,
-    pub transforms: Vec<Component<'a>>,
-    /// Without one, the chain ends at its last Row Count, or has no transforms.
-    pub destination: Option<Component<'a>>,
-}
-
-impl<'a> Chain<'a> {
-    pub fn components(&self) -> impl Iterator<Item = &Component<'a>> {
-        [&self.source].into_iter().chain(&self.transforms).chain(&self.destination)
-    }
-}
-
-pub fn chains(pipeline: Element<'_>) -> Converted<Vec<Chain<'_>>> {
-    let elements = pipeline.items("component");
-    let unknown: indexmap::IndexSet<&str> =
-        elements.iter().filter(|one| kind(**one).is_none()).map(|one| class_name(*one)).collect();
-    if !unknown.is_empty() {
-        return Err(
-            format!("a `flow` has no component like {}", unknown.into_iter().collect::<Vec<_>>().join(", ")).into()
-        );
-    }
-    let owners: HashMap<&str, usize> = elements
-        .iter()
-        .enumerate()
-        .flat_map(|(index, one)| one.items("input").into_iter().map(move |input| (key(input), index)))
-        .collect();
-    let paths: HashMap<&str, &str> =
-        pipeline.items("path").into_iter().map(|path| (path.attribute("startId"), path.attribute("endId"))).collect();
-    // Each with the position of the next, until a chain takes it.
-    let mut components = Vec::new();
-    for (element, kind) in elements.into_iter().filter_map(|element| Some((element, kind(element)?))) {
-        let leads_to = |output: Element<'_>| owners.get(paths.get(key(output))?).copied();
-        let mut connected = element.items("output").into_iter().filter_map(|output| Some((output, leads_to(output)?)));
-        let (next, name) = (connected.next(), element.attribute("name"));
-        if connected.next().is_some() {
-            return Err(format!("the rows branch at {name}, and a `flow` is one chain").into());
-        }
-        if kind != Kind::Lookup && next.is_some_and(|(output, _)| output.flag("isErrorOut")) {
-            return Err(format!("the error output of {name} is used; a `flow` can send bad rows to `rejects`").into());
-        }
-        components.push(Some((
-            Component { element, kind, output: next.map(|(output, _)| output) },
-            next.map(|(_, index)| index),
-        )));
-    }
-    let mut chains = Vec::new();
-    for first in 0..components.len() {
-        let is_source = |(own, _): &mut (Component, _)| {
-            matches!(own.kind, Kind::OleDbSource | Kind::AdoSource | Kind::OdbcSource | Kind::FlatFileSource)
-        };
-        let Some((source, mut next)) = components[first].take_if(is_source) else { continue };
-        let mut transforms = Vec::new();
-        while let Some((component, following)) = next.and_then(|index| components[index].take()) {
-            transforms.push(component);
-            next = following;
-        }
-        let destination = transforms
-            .pop_if(|last| matches!(last.kind, Kind::TableDestination | Kind::FlatFileDestination | Kind::Recordset));
-        while destination.is_none() && transforms.pop_if(|last| last.kind != Kind::RowCount).is_some() {}
-        chains.push(Chain { source, transforms, destination });
-    }
-    match components.into_iter().flatten().next() {
-        Some((stray, _)) => Err(format!("no rows reach {}", stray.name()).into()),
-        None => Ok(chains),
-    }
-}
+pub const REDIRECT: &str = "RedirectRow";
+pub const IGNORE: &str = "IgnoreFailure";

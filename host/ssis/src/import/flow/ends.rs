@@ -5,9 +5,12 @@ use std::collections::{HashMap, HashSet};
 use super::components::{Component, Kind, key};
 use super::stream::Stream;
 use crate::import::expression::{Setting, quoted};
+use crate::import::tasks::sql_text;
 use crate::import::translator::{Converted, Overrides, Translator};
-use crate::import::xml::{Element, is_true};
+use crate::import::xml::Element;
 use crate::import::yaml::{Map, map};
+
+const TABLE_PROPERTIES: [&str; 4] = ["OpenRowset", "TableOrViewName", "TableName", "BulkInsertTableName"];
 
 /// Each of a part's own columns, with the column of the table or file that it stands for.
 pub fn with_externals<'a>(
@@ -38,8 +41,10 @@ impl<'a> Translator<'a> {
         let (element, (reference, name)) = (source.element, source.connection());
         let mut from = map! {"connection" => self.database(reference, name)?};
         let used = with_externals(source.output, source.output_columns());
+        let has_query = !element.property("SqlCommand").is_empty();
         let table = match (source.kind, element.property("AccessMode")) {
             (Kind::OleDbSource, "1") => Some(Setting::Computed(self.read(element.property("OpenRowsetVariable"))?)),
+            (Kind::AdoSource, "0") if element.property("TableOrViewName").is_empty() && has_query => None,
             (_, "0") => Some(self.table(source, overrides)?),
             _ => None,
         };
@@ -55,6 +60,8 @@ impl<'a> Translator<'a> {
             stream.link(column, external.unwrap_or(column).attribute("name"));
         }
         let formula = source.formula("SqlCommand", overrides);
+        // The access mode says which of them counts.
+        TABLE_PROPERTIES.into_iter().for_each(|name| _ = source.formula(name, overrides));
         let sql = match table {
             Some(table) => select(stream, &table, source.kind == Kind::OleDbSource),
             None if source.kind == Kind::OleDbSource && element.property("AccessMode") == "3" => {
@@ -67,8 +74,12 @@ impl<'a> Translator<'a> {
         if let Setting::Fixed(text) = &sql {
             self.fit_parameters(text, &mut names)?;
         } else if element.property("AccessMode") != "2" {
-            names.clear();
+            // The designer keeps the mapping of an earlier query.
+            let query =
+                self.scope.find(element.property("SqlCommandVariable")).map(|index| self.scope.all[index].saved);
+            names.truncate(query.filter(|_| element.property("AccessMode") == "3").map_or(0, sql_text::markers));
         }
+        stream.footprint.queries.push(sql.clone());
         from.set("sql", sql);
         from.maybe(
             "params",
@@ -79,7 +90,7 @@ impl<'a> Translator<'a> {
     }
 
     fn table(&mut self, component: &Component<'a>, overrides: &mut Overrides<'a>) -> Converted<Setting> {
-        for name in ["OpenRowset", "TableOrViewName", "TableName", "BulkInsertTableName"] {
+        for name in TABLE_PROPERTIES {
             match self.property(component, name, overrides)? {
                 Setting::Fixed(table) if table.is_empty() => {}
                 Setting::Fixed(table) if table.trim_start_matches(['[', '"']).starts_with('#') => {
@@ -106,7 +117,7 @@ impl<'a> Translator<'a> {
         overrides: &mut Overrides<'a>,
     ) -> Converted<Map> {
         let mut pairs = Vec::new();
-        for (column, external) in with_externals(destination.input(), destination.input_columns()) {
+        for (column, external) in with_externals(destination.input, destination.input_columns()) {
             if let Some(external) = external {
                 pairs.push((external.attribute("name").to_owned(), stream.position(column.attribute("lineageId"))?));
             }
@@ -116,7 +127,7 @@ impl<'a> Translator<'a> {
         }
         let mut to = match destination.kind {
             Kind::FlatFileDestination => self.flat_file_destination(destination, &mut pairs, stream)?,
-            _ => self.table_destination(destination, overrides)?,
+            _ => self.table_destination(destination, stream, overrides)?,
         };
         let (mut renamed, mut seen) = (Map::default(), HashSet::new());
         let twice: HashSet<usize> =
@@ -133,24 +144,41 @@ impl<'a> Translator<'a> {
         Ok(to)
     }
 
-    fn table_destination(&mut self, destination: &Component<'a>, overrides: &mut Overrides<'a>) -> Converted<Map> {
+    fn table_destination(
+        &mut self,
+        destination: &Component<'a>,
+        stream: &mut Stream<'a>,
+        overrides: &mut Overrides<'a>,
+    ) -> Converted<Map> {
         let (element, (reference, name)) = (destination.element, destination.connection());
         let connection = self.database(reference, name)?;
         let table = match element.property("AccessMode") {
             "1" | "4" => Setting::Computed(self.read(element.property("OpenRowsetVariable"))?),
-            "2" => return Err("it writes through a query; name the table".into()),
+            "2" => match sql_text::whole_table(element.property("SqlCommand")) {
+                Some(table) => Setting::Fixed(table.into()),
+                None => return Err("it writes through a query; name the table".into()),
+            },
             _ => self.table(destination, overrides)?,
         };
-        if ["3", "4"].contains(&element.property("AccessMode")) {
-            if !is_true(element.property("FastLoadKeepNulls"))
-                || !element.property("FastLoadOptions").contains("FIRE_TRIGGERS")
-            {
-                self.differs("Unlike a fast load, a flow keeps nulls where a column has a default, keeps mapped identities, and may fire triggers.");
-            }
-            if !["", "0", "2147483647"].contains(&element.property("FastLoadMaxInsertCommitSize")) {
-                self.differs("It commits once, at the end. `commit_every` would commit in batches as SSIS did.");
-            }
+        stream.footprint.table = Some(table.clone());
+        let is_set = |name| element.property(name).parse::<i64>().is_ok_and(|number| number > 0);
+        if is_set("BulkInsertFirstRow") || is_set("BulkInsertLastRow") {
+            return Err("it inserts only some of the rows, by their numbers".into());
         }
+        let is_bulk = !element.property("BulkInsertTableName").is_empty();
+        if is_bulk || ["3", "4"].contains(&element.property("AccessMode")) {
+            self.differs(
+                "Unlike a fast load, a flow keeps nulls where a column has a default, keeps mapped identities, \
+                 checks constraints, and may fire triggers.",
+            );
+        }
+        let commits = |name| {
+            destination.formula(name, overrides).is_some() || is_set(name) && element.property(name) != "2147483647"
+        };
+        if ["FastLoadMaxInsertCommitSize", "MaxInsertCommitSize", "TransactionSize"].map(commits).contains(&true) {
+            self.differs("It commits once, at the end. `commit_every` would commit in batches as SSIS did.");
+        }
+        _ = destination.formula("BatchSize", overrides);
         self.note_timeout(destination, overrides);
         Ok(map! {"connection" => connection, "table" => table})
     }

@@ -6,20 +6,13 @@ use stepwell_expr::ValueType;
 
 use super::components::Component;
 use super::ends::with_externals;
-use super::stream::{Stream, data_type, value_type, written};
+use super::stream::{Stream, data_type, is_cut, value_type, written};
 use crate::import::connections::Manager;
 use crate::import::expression::quoted;
+use crate::import::locale;
 use crate::import::translator::{Converted, Translator};
 use crate::import::xml::{Element, is_true};
 use crate::import::yaml::{Map, map};
-
-/// The languages, as the low ten bits of a locale's number, that write a comma before a fraction.
-const WITH_COMMA: [i64; 31] = [
-    2, 3, 5, 6, 7, 8, 10, 11, 12, 14, 15, 16, 19, 20, 21, 22, 24, 25, 26, 27, 28, 29, 31, 33, 34, 35, 36, 37, 38, 39,
-    42,
-];
-/// Their countries that write a point: Switzerland, Liechtenstein and Mexico.
-const WITH_POINT: [i64; 5] = [2055, 2064, 4108, 5127, 2058];
 
 /// Reads the escapes of the form `_x002C_`.
 fn unescaped(text: &str) -> String {
@@ -64,7 +57,8 @@ impl<'a> Translator<'a> {
         has_fractions: bool,
     ) -> Converted<(Map, Vec<Element<'a>>)> {
         let (settings, columns) = (manager.settings(), manager.settings().items("FlatFileColumn"));
-        if !["", "Delimited"].contains(&settings.get("Format")) {
+        let is_whole_line = settings.get("Format") == "RaggedRight" && columns.len() == 1;
+        if !["", "Delimited"].contains(&settings.get("Format")) && !is_whole_line {
             return Err("its columns have fixed widths; cut the lines in a script source".into());
         }
         let mut delimiters: Vec<String> =
@@ -83,7 +77,8 @@ impl<'a> Translator<'a> {
         }
         // The designer writes `<none>` in its own language.
         match Some(unescaped(settings.get("TextQualifier")).trim()).filter(|own| !own.starts_with('<')).unwrap_or("") {
-            "\"" => {}
+            "\"" if is_written || columns.iter().all(|column| column.flag("TextQualified")) => {}
+            "\"" => self.differs("Double quotes are taken off every field; SSIS kept them in some of the columns."),
             "" if is_written => {}
             "" => self.differs("Double quotes around a field are taken off; SSIS kept them, having no text qualifier."),
             other => return Err(format!("its text qualifier is {other}, and a `flow` has the double quote").into()),
@@ -92,9 +87,7 @@ impl<'a> Translator<'a> {
         let mut keys = map! {"csv" => self.file(&path, is_written)?};
         keys.maybe("delimiter", (delimiter != ",").then_some(if delimiter == "\t" { "tab" } else { delimiter }));
         keys.maybe("encoding", encoding(settings)?);
-        let has_comma = settings
-            .integer("LocaleID")
-            .is_some_and(|locale| WITH_COMMA.contains(&(locale & 0x3FF)) && !WITH_POINT.contains(&locale));
+        let has_comma = locale::of(settings).is_some_and(locale::has_decimal_comma);
         keys.maybe("decimal", (has_comma && has_fractions).then_some(","));
         Ok((keys, columns))
     }
@@ -102,10 +95,18 @@ impl<'a> Translator<'a> {
     pub(super) fn flat_file_source(&mut self, source: &Component<'a>, stream: &mut Stream<'a>) -> Converted<Map> {
         let manager = self.flat_file(source)?;
         let used = with_externals(source.output, source.output_columns());
-        let (mut from, columns) = self.layout(manager, false, used.iter().any(|(column, _)| has_fraction(*column)))?;
+        if used.iter().any(|(column, _)| is_true(column.property("UseBinaryFormat"))) {
+            return Err("a column is binary or packed; read the file in a script source".into());
+        }
+        let has_fractions = stream.converts_to_fractions || used.iter().any(|(column, _)| has_fraction(*column));
+        let (mut from, columns) = self.layout(manager, false, has_fractions)?;
         let settings = manager.settings();
         let skipped =
             ["HeaderRowsToSkip", "DataRowsToSkip"].map(|name| settings.integer(name).unwrap_or(0).clamp(0, 1 << 30));
+        let title_ending = unescaped(settings.get("HeaderRowDelimiter"));
+        if skipped[0] > 0 && !title_ending.is_empty() && !title_ending.ends_with(['\r', '\n']) {
+            return Err("the rows that it skips do not end with line breaks".into());
+        }
         let has_header = settings.flag("ColumnNamesInFirstDataRow");
         from.set("header", false);
         from.comment(if has_header {
@@ -119,7 +120,7 @@ impl<'a> Translator<'a> {
 
         let mut outputs: HashMap<&str, Element> =
             used.iter().map(|(column, external)| (external.unwrap_or(*column).attribute("name"), *column)).collect();
-        let (mut types, mut zeros) = (Map::default(), Map::default());
+        let [mut types, mut zeros, mut cuts, mut named] = <[Map; 4]>::default();
         for column in columns {
             let Some(output) = outputs.remove(column.get("ObjectName")) else {
                 types.set(&stream.add(column.get("ObjectName"), column), "string");
@@ -129,20 +130,36 @@ impl<'a> Translator<'a> {
             types.set(&name, if data_type(output) == "dbDate" { "date".into() } else { of.to_string() });
             if of.is_number() && !keeps_nulls {
                 zeros.set(&name, format!("REPLACENULL({}, 0)", written(&name)));
+            } else if let Some(length) = output.integer("length").filter(|_| is_cut(output, output)) {
+                cuts.set(&name, format!("LEFT({}, {length})", written(&name)));
             } else if of == ValueType::DateTime {
                 self.differs("A date in a file is read as 2027-01-31 unless its column has a `format`, and an empty one is null.");
             }
         }
         if let Some(output) = outputs.remove(source.element.property("FileNameColumnName")) {
             let path = self.path_of_manager(manager)?;
-            zeros.set(&stream.add_output(output), path.expr.map_or_else(|| quoted(&path.stored), |expr| expr.text));
+            named.set(&stream.add_output(output), path.expr.map_or_else(|| quoted(&path.stored), |expr| expr.text));
             self.differs("The column for the file's name may have the path in another form than SSIS gave.");
         }
         if let Some(name) = outputs.keys().min() {
             return Err(format!("its column {name} is not one of the file's").into());
         }
-        stream.push(source.name(), "derive", zeros);
+        stream.push("As in SSIS, an empty number is 0.", "derive", zeros);
+        stream.push("As in SSIS, text that is too long is cut.", "derive", cuts);
+        stream.push("The file that the rows come from.", "derive", named);
         Ok(from.with("columns", types))
+    }
+
+    /// The value of `rejects`, for the destination of an error output.
+    pub(super) fn rejects(&mut self, destination: &Component<'a>) -> Converted<Map> {
+        let path = self.path_of_manager(self.flat_file(destination)?)?;
+        let mut rejects = map! {"csv" => self.file(&path, true)?};
+        rejects.maybe("mode", (!is_true(destination.element.property("Overwrite"))).then_some("append"));
+        self.differs(format!(
+            "{} now gets the bad rows of all the flow, in the columns of `rejects`. A broken constraint fails the step.",
+            destination.name()
+        ));
+        Ok(rejects)
     }
 
     /// `pairs` has each mapped column of the file with a position in the stream, and is left in the file's order.
@@ -159,7 +176,10 @@ impl<'a> Translator<'a> {
         let has_fractions = pairs.iter().any(|(_, position)| has_fraction(stream.at(*position).1));
         let (mut to, columns) = self.layout(manager, true, has_fractions)?;
         to.maybe("header", (!manager.settings().flag("ColumnNamesInFirstDataRow")).then_some(false));
-        to.maybe("mode", (!is_true(destination.element.property("Overwrite"))).then_some("append"));
+        to.maybe(
+            "mode",
+            (stream.follows_others || !is_true(destination.element.property("Overwrite"))).then_some("append"),
+        );
         to.set("raw", true);
         self.differs("The file's lines end with LF, and a field is quoted just where it needs to be.");
 
@@ -185,6 +205,6 @@ impl<'a> Translator<'a> {
     }
 }
 
-fn has_fraction(column: Element<'_>) -> bool {
+pub fn has_fraction(column: Element<'_>) -> bool {
     matches!(value_type(data_type(column)), ValueType::Decimal | ValueType::Double)
 }

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 use stepwell_expr::ValueType;
 
-use super::components::key;
+use super::branches::Footprint;
+use super::components::{IGNORE, key};
 use crate::import::expression::{Columns, lineage};
 use crate::import::names::{self, Unique};
 use crate::import::translator::Converted;
@@ -21,6 +22,11 @@ pub struct Stream<'a> {
     pub through: Vec<Map>,
     /// The variables of the Row Counts so far.
     pub counters: Vec<usize>,
+    pub footprint: Footprint,
+    /// A Data Conversion further on makes numbers with fractions.
+    pub converts_to_fractions: bool,
+    /// An earlier chain has the same destination.
+    pub follows_others: bool,
 }
 
 impl<'a> Stream<'a> {
@@ -131,6 +137,11 @@ pub fn value_type(data_type: &str) -> ValueType {
         "date" | "dbDate" | "dbTimeStamp" | "dbTimeStamp2" | "dbTimeStampOffset" | "filetime" => ValueType::DateTime,
         _ => ValueType::String,
     }
+}
+
+/// Whether `column` cuts text to the length of `declaration`, where it could have failed.
+pub fn is_cut(column: Element<'_>, declaration: Element<'_>) -> bool {
+    column.attribute("truncationRowDisposition") == IGNORE && ["str", "wstr"].contains(&data_type(declaration))
 }
 
 /// The cast to a column's type.

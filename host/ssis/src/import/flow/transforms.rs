@@ -1,15 +1,15 @@
 //! The components between a source and a destination.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use stepwell_expr::{Type, ValueType};
 
-use super::components::{Component, Kind};
-use super::stream::{Stream, cast_to, data_type, value_type, written};
+use super::components::{Component, Kind, key};
+use super::stream::{Stream, cast_to, data_type, is_cut, value_type, written};
 use crate::import::expression::{Piece, cast, lineage, pieces};
 use crate::import::translator::{Converted, Overrides, Translator};
 use crate::import::xml::{Element, is_true};
-use crate::import::yaml::{Map, map};
+use crate::import::yaml::Map;
 
 /// By the Audit component's numbers.
 const AUDITED: [&str; 9] = [
@@ -28,6 +28,23 @@ fn formula(part: Element<'_>) -> &str {
     Some(part.property("Expression")).filter(|text| !text.is_empty()).unwrap_or(part.property("FriendlyExpression"))
 }
 
+/// Its columns are those of the chain's own input, and null where that has none.
+fn union<'a>(component: &Component<'a>, stream: &mut Stream<'a>) -> Converted<()> {
+    let inputs = component.input_columns().into_iter();
+    let inputs: HashMap<_, _> = inputs.map(|one| (lineage(one.property("OutputColumnLineageID")), one)).collect();
+    let (mut added, mut used) = (Map::default(), HashSet::new());
+    for column in component.output_columns() {
+        let input = [column.attribute("lineageId"), key(column)].into_iter().find_map(|own| inputs.get(own));
+        match input.map(|input| stream.name(input.attribute("lineageId"))).transpose()? {
+            Some(name) if used.insert(name.clone()) => stream.link(column, &name),
+            Some(name) => added.set(&stream.add_output(column), written(&name)),
+            None => added.set(&stream.add_output(column), format!("NULL{}", cast_to(column))),
+        }
+    }
+    stream.push(component.name(), "derive", added);
+    Ok(())
+}
+
 impl<'a> Translator<'a> {
     pub(super) fn transform(
         &mut self,
@@ -37,6 +54,7 @@ impl<'a> Translator<'a> {
     ) -> Converted<()> {
         match component.kind {
             Kind::Multicast => Ok(()),
+            Kind::UnionAll => union(component, stream),
             Kind::RowCount => {
                 self.writable(component.element.property("VariableName")).map(|index| stream.counters.push(index))
             }
@@ -113,10 +131,9 @@ impl<'a> Translator<'a> {
     ) -> Converted<String> {
         let (of, wanted) = (data_type(declaration), value_type(data_type(declaration)));
         let expr = self.translate(text, wanted, Some(stream))?;
-        let is_cut = column.attribute("truncationRowDisposition") == "IgnoreFailure"
-            && expr.value_type == ValueType::String
-            && ["str", "wstr"].contains(&of);
-        let length = declaration.integer("length").filter(|_| is_cut);
+        let length = declaration
+            .integer("length")
+            .filter(|_| expr.value_type == ValueType::String && is_cut(column, declaration));
         let text = length.map_or_else(|| expr.text.clone(), |length| format!("LEFT({}, {length})", expr.text));
         let differs =
             expr.value_type != wanted || wanted == ValueType::Decimal || of == "dbDate" && expr.result != Type::DbDate;
@@ -126,7 +143,7 @@ impl<'a> Translator<'a> {
         Ok(self.translate(&cast(&cast_to(declaration), &text), wanted, Some(stream))?.text)
     }
 
-    /// With one output in use, a Conditional Split is a filter.
+    /// For each of its outputs, a Conditional Split is a filter.
     fn split(&mut self, component: &Component<'a>, stream: &mut Stream<'a>) -> Converted<()> {
         let mut cases = component.element.items("output");
         cases.retain(|output| !formula(*output).is_empty() && !is_true(output.property("IsDefaultOut")));
@@ -141,67 +158,5 @@ impl<'a> Translator<'a> {
             conditions.push(format!("!{}", condition.operand()));
         }
         if conditions.is_empty() { Ok(()) } else { stream.filter(component.name(), conditions.join(" && ")) }
-    }
-
-    fn lookup(
-        &mut self,
-        component: &Component<'a>,
-        stream: &mut Stream<'a>,
-        overrides: &mut Overrides<'a>,
-    ) -> Converted<()> {
-        let (element, outputs) = (component.element, component.element.items("output"));
-        if element.property("ConnectionType") == "1" {
-            return Err("it looks in a cache file; give it the query that filled the cache".into());
-        }
-        let (reference, name) = component.connection();
-        let mut lookup = map! {"connection" => self.database(reference, name)?};
-        let formula = component.formula("SqlCommand", overrides);
-        lookup.set("sql", self.query(reference, formula, element.property("SqlCommand"))?);
-        _ = component.formula("SqlCommandParam", overrides);
-        if !["", "0"].contains(&element.property("CacheType")) {
-            self.differs("A lookup reads all its rows before the flow starts, and letter case matters in its keys.");
-        }
-
-        let (mut matches, mut first_key, mut take) = (Map::default(), None, Map::default());
-        for column in
-            component.input_columns().into_iter().filter(|one| !one.property("JoinToReferenceColumn").is_empty())
-        {
-            matches.set(&stream.name(column.attribute("lineageId"))?, column.property("JoinToReferenceColumn"));
-            first_key = first_key.or(Some(column));
-        }
-        let first_key = first_key.ok_or("it matches no column")?;
-        let matched = outputs.iter().find(|output| !output.flag("isErrorOut")).ok_or("it has no output")?;
-        let dispositions = [Some(*matched), component.input()]
-            .map(|part| part.map_or("", |part| part.attribute("errorRowDisposition")));
-        let diverts = element.property("NoMatchBehavior") == "1" || dispositions.contains(&"RedirectRow");
-        let mut witness = None;
-        if component.output.is_some_and(|used| used.number() == matched.number()) {
-            for column in
-                component.input_columns().into_iter().filter(|one| !one.property("CopyFromReferenceColumn").is_empty())
-            {
-                take.set(&stream.name(column.attribute("lineageId"))?, column.property("CopyFromReferenceColumn"));
-            }
-            component
-                .output_columns()
-                .into_iter()
-                .for_each(|one| take.set(&stream.add_output(one), one.property("CopyFromReferenceColumn")));
-            self.differs("A key that a lookup has several different rows for is a bad row; SSIS took the first.");
-        } else if diverts {
-            // Only the rows without a match go on.
-            let (_, declaration) = stream.at(stream.position(first_key.attribute("lineageId"))?);
-            take.set(witness.insert(stream.add("Matched", declaration)), first_key.property("JoinToReferenceColumn"));
-        } else {
-            return Err("only its errors go on".into());
-        }
-        let missing = match (&witness, diverts) {
-            (Some(_), _) => Some("keep"),
-            (None, true) => stream.check_not_counted().map(|()| Some("drop"))?,
-            (None, false) => dispositions.contains(&"IgnoreFailure").then_some("keep"),
-        };
-        lookup.set("match", matches);
-        lookup.maybe("take", Some(take));
-        lookup.maybe("missing", missing);
-        stream.push(component.name(), "lookup", lookup);
-        witness.map_or(Ok(()), |witness| stream.filter("", format!("ISNULL({})", written(&witness))))
     }
 }

@@ -4,10 +4,13 @@ mod child;
 mod file;
 mod mail;
 mod sql;
-mod sql_text;
+pub mod sql_text;
 
 pub use self::child::called_file;
 
+use stepwell_expr::ValueType;
+
+use super::expression::sides;
 use super::translator::{Converted, Overrides, Translator};
 use super::xml::Element;
 use super::yaml::{Map, map};
@@ -39,14 +42,16 @@ impl<'a> Translator<'a> {
             .and_then(|name| name.rsplit('.').find(|part| part.parse::<u8>().is_err()))
             .unwrap_or_default();
         let other = if class.is_empty() || class.starts_with('{') { "task" } else { class };
+        if self.around.is_disabled && is_blank(task) {
+            self.differs("It is disabled and was never set up, so it is an empty step.");
+            return (other.into(), Ok(empty_step()));
+        }
         let Some(payload) = task.payload() else { return (other.into(), Err("it has no settings".into())) };
         let (kind, converted) = match payload.tag() {
             "SqlTaskData" if !class.contains("DbMaintenance") => {
                 ("Execute SQL Task", self.sql(task, payload, overrides))
             }
-            "ExpressionTask" => {
-                ("Expression Task", self.assignment(payload.get("Expression")).map(|text| map! {"set" => text}))
-            }
+            "ExpressionTask" => ("Expression Task", self.expression_task(payload.get("Expression"))),
             "FileSystemData" => ("File System Task", self.file_system(payload, overrides)),
             "SendMailTaskData" => ("Send Mail Task", self.mail(payload, overrides)),
             "ExecutePackageTask" => ("Execute Package Task", self.child(payload, overrides)),
@@ -65,6 +70,32 @@ impl<'a> Translator<'a> {
         let refusal = || Err("a variable receives its execution value, which would not be the same".into());
         (kind.into(), converted.and_then(|keys| if gives_value { refusal() } else { Ok(keys) }))
     }
+
+    /// One that assigns nothing only serves as a point for constraints.
+    fn expression_task(&mut self, text: &str) -> Converted<Map> {
+        match sides(text) {
+            Some((target, _)) if self.ignores_writes(target) => Ok(empty_step()),
+            Some(_) => Ok(map! {"set" => self.assignment(text)?}),
+            None => {
+                self.translate(text, ValueType::String, None)?;
+                self.differs(format!("Its expression `{}` assigns nothing, so it is an empty step.", text.trim()));
+                Ok(empty_step())
+            }
+        }
+    }
+}
+
+fn empty_step() -> Map {
+    map! {"steps" => Vec::<Map>::new()}
+}
+
+/// Whether it is as the designer's toolbox made it, or lacks its SQL.
+fn is_blank(task: Element<'_>) -> bool {
+    let is_blank = |data: Element| match data.tag() {
+        "SqlTaskData" => data.get("SqlStatementSource").trim().is_empty(),
+        _ => data.children().next().is_none() && data.attributes().all(|(_, value)| value.is_empty()),
+    };
+    task.items("PropertyExpression").is_empty() && task.payload().is_some_and(is_blank)
 }
 
 /// A name or a GUID; empty if there is none.

@@ -23,6 +23,10 @@ fn is_one_of(token: Option<&Match<'_>>, words: &[&str]) -> bool {
     token.is_some_and(|token| words.iter().any(|word| token.as_str().eq_ignore_ascii_case(word)))
 }
 
+fn name(token: &Match<'_>) -> String {
+    token.as_str().trim_matches(['[', ']', '"']).to_lowercase()
+}
+
 /// With plain line ends, and without spaces around the whole.
 pub fn tidy(sql: &str) -> String {
     sql.trim().replace("\r\n", "\n")
@@ -65,7 +69,6 @@ pub fn shared_state(sql: &str) -> Option<String> {
     if begins != tokens.iter().any(|token| is_one_of(Some(token), &["commit", "rollback"])) {
         return Some("a transaction".into());
     }
-    let name = |token: &Match<'_>| token.as_str().trim_matches(['[', ']', '"']).to_lowercase();
     let makes = |three: &&[Match]| {
         is_one_of(three.get(1), &["into", "table"])
             && !is_one_of(three.first(), &["insert", "merge", "drop", "truncate", "alter"])
@@ -90,4 +93,53 @@ pub fn foreign_syntax(sql: &str) -> Option<&'static str> {
     } else {
         sql.lines().any(repeats).then_some("it repeats a batch with GO and a count")
     }
+}
+
+/// Its words and quoted names, in lower case.
+pub fn names(sql: &str) -> impl Iterator<Item = String> {
+    tokens(sql).into_iter().map(|token| name(&token))
+}
+
+/// Whether it only reads, and picks no rows by chance.
+pub fn is_repeatable(sql: &str) -> bool {
+    const OTHERWISE: [&str; 15] = [
+        "exec",
+        "execute",
+        "call",
+        "into",
+        "update",
+        "delete",
+        "truncate",
+        "merge",
+        "top",
+        "limit",
+        "fetch",
+        "tablesample",
+        "newid",
+        "rand",
+        "random",
+    ];
+    let tokens = tokens(sql);
+    is_one_of(tokens.first(), &["select", "with", "("]) && !tokens.iter().any(|one| is_one_of(Some(one), &OTHERWISE))
+}
+
+/// Whether a lookup's query for one row is as the designer makes it: its last `WHERE` is `key = ?`, joined by `AND`.
+pub fn matches_by_equality(sql: &str) -> bool {
+    let tokens = tokens(sql);
+    let Some(at) = tokens.iter().rposition(|token| is_one_of(Some(token), &["where"])) else {
+        return tokens.is_empty();
+    };
+    tokens[at + 1..].split(|token| is_one_of(Some(token), &["and"])).all(|term| match term {
+        [_, dot, _, equals, marker] => [dot, equals, marker].map(Match::as_str) == [".", "=", "?"],
+        _ => false,
+    })
+}
+
+/// The table, if the query is `SELECT * FROM` it and no more.
+pub fn whole_table(sql: &str) -> Option<&str> {
+    let tokens = tokens(sql);
+    let (head, name) = tokens.split_at_checked(3)?;
+    let is_head = head.iter().zip(["select", "*", "from"]).all(|(token, word)| is_one_of(Some(token), &[word]));
+    let is_name = name.len() % 2 == 1 && name.iter().skip(1).step_by(2).all(|token| token.as_str() == ".");
+    (is_head && is_name).then(|| &sql[name[0].start()..name[name.len() - 1].end()])
 }
