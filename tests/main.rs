@@ -8,6 +8,7 @@ mod control_flow;
 mod dtexec;
 mod flows;
 pub mod guests;
+mod history;
 mod import;
 mod javascript;
 mod jobs;

@@ -2,6 +2,7 @@
 
 mod bench;
 mod cpu;
+mod events;
 mod flow_rows;
 mod import;
 mod jobs;
@@ -26,6 +27,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("step-cost", step_cost::run),
     ("one-step", one_step::run),
     ("loop-passes", loop_passes::run),
+    ("events", events::run),
     ("python", python::run),
     ("jobs-due", jobs::due_at_once),
     ("jobs-idle", jobs::idle),

@@ -1,16 +1,24 @@
 //! A run's commits in order: each holds event lines and perhaps a journal entry.
 
-use crate::database::{Connection, Read, params};
-use crate::{Catalog, Result};
+use std::ops::Range;
+
+use crate::database::{Connection, Read, Row, params};
+use crate::rows::number;
+use crate::{Catalog, Result, packing};
 
 /// The low bits of a batch's id are its position in its run, and the rest are the run's id.
 const POSITION_BITS: u32 = 36;
-const PAGE_BYTES: i64 = 256 * 1024;
+const PAGE_BYTES: u64 = 128 * 1024;
+const MOST_UNPACKED_BYTES: usize = 1 << 20;
 const BATCHES_MEASURED_AT_ONCE: usize = 512;
 
 /// A place in a run's history. The default is its start.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Cursor(pub u64);
+
+impl Cursor {
+    const END: Cursor = Cursor(1 << POSITION_BITS);
+}
 
 #[derive(Debug)]
 pub struct EventPage {
@@ -34,7 +42,7 @@ pub(crate) fn append(
     entry: Option<&[u8]>,
     events: &[u8],
 ) -> Read<bool> {
-    let [id, _] = ids(run, position);
+    let ([id, _], events) = (ids(run, position), &*packing::pack(events));
     let plain = "INSERT INTO batch (id, entry, events) VALUES (?1, ?2, ?3)";
     let fenced = "INSERT INTO batch (id, entry, events)
                   SELECT ?1, ?2, ?3 FROM run WHERE id = ?4 AND lease = ?5 AND status = 'running' FOR SHARE
@@ -48,55 +56,68 @@ pub(crate) fn append(
 impl Catalog {
     /// The next page of a run's recorded events.
     pub fn events(&self, run: u64, start: Cursor) -> Result<EventPage> {
-        let mut lines = String::new();
-        let next = self.read_page("events", run, start, |events| lines.push_str(&String::from_utf8_lossy(&events)))?;
-        Ok(EventPage { lines, next })
+        let mut page = EventPage { lines: String::new(), next: start };
+        for (Cursor(position), lines) in self.batches(run, start..Cursor::END, false)? {
+            page.lines.push_str(
+                &String::from_utf8(lines).unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into()),
+            );
+            page.next = Cursor(position + 1);
+        }
+        Ok(page)
+    }
+
+    /// A page of the run's event lines by batch, from the start of the range or from its end. Empty if it has none.
+    pub fn batches(&self, run: u64, within: Range<Cursor>, backwards: bool) -> Result<Vec<(Cursor, Vec<u8>)>> {
+        self.read_page("events", run, within, backwards, packing::unpack)
+    }
+
+    /// Where the run's next batch will be.
+    pub fn end_of_events(&self, run: u64) -> Result<Cursor> {
+        let query = "SELECT id FROM batch WHERE id >= ?1 AND id < ?2 ORDER BY id DESC LIMIT 1";
+        let last = self.database.with(|connection| connection.first(query, ids(run, Cursor::default()), position))?;
+        Ok(last.map_or(Cursor::default(), |Cursor(last)| Cursor(last + 1)))
     }
 
     /// A run's journal entries, in the order of their commits.
     pub fn journal(&self, run: u64) -> Result<Vec<Vec<u8>>> {
         let (mut entries, mut start) = (Vec::new(), Cursor::default());
         loop {
-            let next = self.read_page("entry", run, start, |entry| entries.push(entry))?;
-            if next == start {
-                return Ok(entries);
-            }
-            start = next;
+            let page = self.read_page("entry", run, start..Cursor::END, false, Ok)?;
+            let Some((Cursor(last), _)) = page.last() else { return Ok(entries) };
+            start = Cursor(last + 1);
+            entries.extend(page.into_iter().map(|(_, entry)| entry));
         }
     }
 
     /// Reading by pages keeps memory flat, and holds up neither this process's writers nor checkpoints.
-    fn read_page(&self, column: &str, run: u64, start: Cursor, mut take: impl FnMut(Vec<u8>)) -> Result<Cursor> {
-        let query =
-            format!("SELECT {column} FROM batch WHERE id >= ?1 AND id < ?2 AND {column} IS NOT NULL ORDER BY id");
-        let [first, end] = ids(run, start);
+    fn read_page(
+        &self,
+        column: &str,
+        run: u64,
+        within: Range<Cursor>,
+        backwards: bool,
+        unpack: fn(Vec<u8>) -> Read<Vec<u8>>,
+    ) -> Result<Vec<(Cursor, Vec<u8>)>> {
+        let order = if backwards { "DESC" } else { "ASC" };
+        let rows = format!("FROM batch WHERE id >= ?1 AND id < ?2 AND length({column}) > 0 ORDER BY id {order}");
+        // Sizes are read first, since a server sends all that it is asked for.
+        let sizes = format!("SELECT length({column}) {rows} LIMIT {BATCHES_MEASURED_AT_ONCE}");
+        let [from, to] = [within.start, within.end].map(|at| ids(run, Cursor(at.0.min(Cursor::END.0)))[0]);
         self.database.with(|connection| {
-            let next = end_of_page(connection, column, first, end)?;
-            if next > first {
-                connection.all(&query, [first, next], |row| row.get(0).map(&mut take))?;
-            }
-            Ok(Cursor(start.0 + next.abs_diff(first)))
+            let sizes = connection.all(&sizes, [from, to], |row| number(row, 0))?;
+            let count = sizes.into_iter().scan(0, |bytes, size| (*bytes < PAGE_BYTES).then(|| *bytes += size)).count();
+            let (query, mut bytes) = (format!("SELECT id, {column} {rows} LIMIT ?3"), 0);
+            let stored = connection.all(&query, [from, to, count as i64], |row| Ok((position(row)?, row.get(1)?)))?;
+            let unpacked = stored.into_iter().map_while(|(position, stored)| {
+                let content = (bytes < MOST_UNPACKED_BYTES).then(|| unpack(stored))?;
+                bytes += content.as_ref().map_or(0, Vec::len);
+                Some(content.map(|content| (position, content)))
+            });
+            unpacked.collect()
         })
     }
 }
 
-/// One past the page's last id. Sizes are read first, since a server sends all that it is asked for.
-fn end_of_page(connection: &Connection, column: &str, mut next: i64, end: i64) -> Read<i64> {
-    let query = format!(
-        "SELECT id, coalesce(length({column}), 0) FROM batch WHERE id >= ?1 AND id < ?2
-         ORDER BY id LIMIT {BATCHES_MEASURED_AT_ONCE}"
-    );
-    let mut bytes = 0;
-    loop {
-        let sizes: Vec<(i64, i64)> = connection.all(&query, [next, end], |row| Ok((row.get(0)?, row.get(1)?)))?;
-        for (id, size) in &sizes {
-            (next, bytes) = (id + 1, bytes + size);
-            if bytes >= PAGE_BYTES {
-                return Ok(next);
-            }
-        }
-        if sizes.len() < BATCHES_MEASURED_AT_ONCE {
-            return Ok(next);
-        }
-    }
+fn position(row: &Row) -> Read<Cursor> {
+    Ok(Cursor(number(row, 0)? % Cursor::END.0))
 }

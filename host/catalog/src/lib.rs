@@ -14,8 +14,10 @@ mod location;
 mod log_level;
 mod migrations;
 mod ownership;
+mod packing;
 mod private;
 mod project;
+mod reports;
 mod retention;
 mod rows;
 mod run;
@@ -42,6 +44,7 @@ pub use jobs::{
 pub use location::Location;
 pub use log_level::LogLevel;
 pub use project::{ProjectFile, ProjectVersion};
+pub use reports::{ListedRun, OpenRun, RunSearch, StartedBy};
 pub use retention::{DEFAULT_RETENTION, Prune};
 pub use run::{NewRun, Run, RunFilter, Status};
 pub use stop::StopOutcome;

@@ -17,6 +17,13 @@ impl Catalog {
         self.database
             .with(|connection| connection.first(query, [run], |row| Ok((Cursor(number(row, 0)?), row.get(1)?))))
     }
+
+    /// For a reader that has had to replay much of a run that is over.
+    pub fn keep_snapshot(&self, run: u64, at: Cursor, content: &[u8]) -> Result<()> {
+        let upsert = "INSERT INTO run_snapshot (run, position, content) SELECT id, ?2, ?3 FROM run WHERE id = ?1
+                      ON CONFLICT (run) DO UPDATE SET position = excluded.position, content = excluded.content";
+        self.database.with(|connection| connection.change(upsert, params![run, at.0, content])).map(drop)
+    }
 }
 
 pub(crate) fn keep_outline(connection: &Connection, run: u64, outline: &[u8]) -> Read<()> {

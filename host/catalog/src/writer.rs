@@ -114,6 +114,16 @@ impl RunWriter {
         self.0.write(None, Some(content))
     }
 
+    /// Writes the queued events, and gives the place of the next. The next `commit` or `finish` tells of a failure.
+    pub fn flush(&self) -> Cursor {
+        let _ = self.0.write(None, None);
+        self.0.written.lock().position
+    }
+
+    pub fn log_level(&self) -> LogLevel {
+        self.0.log_level
+    }
+
     /// Ends the record and syncs it. `persisted` holds a package's key, a name and JSON; it is stored only on success.
     /// A run whose history could not be written is recorded as a failure.
     pub fn finish(&self, status: Status, persisted: &[(String, String, String)]) -> Result<()> {

@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 use stepwell_expr::Value;
-use stepwell_model::Secrets;
 use stepwell_model::journal::{Key, Stored, Write};
 use stepwell_model::plan::Variable;
+use stepwell_model::{MASK, Secrets};
 
 use crate::Run;
 use crate::turns::Gate;
@@ -38,6 +38,15 @@ impl Held {
         }
         if let Value::Json(json) = &self.value {
             conceal_strings(&serde_json::from_str(json.as_str()).unwrap_or_default(), secrets);
+        }
+    }
+
+    /// As it may be shown.
+    pub fn masked(self, secrets: &Secrets) -> Value {
+        match &self.value {
+            _ if !self.reveals(secrets) => self.value,
+            Value::String(text) if !self.secret => Value::from(&*secrets.mask(text)),
+            _ => MASK.into(),
         }
     }
 

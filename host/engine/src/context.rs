@@ -1,5 +1,6 @@
 //! Events and variables as a task reaches them: checked against its lists, masked, and kept within the log's quota.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -23,12 +24,13 @@ impl TaskContext for Attempt {
     fn fire(&self, message: Message) -> BoxFuture<'_, ()> {
         Box::pin(async move {
             let (kind, size) = self.masked(message);
-            let occasion = self.take_in(&kind);
+            let occasion = self.take_in(&kind).map(Box::new);
             let snapshot = self.snapshot(&kind).map(Box::new);
             self.emit_within_quota(self, kind, size).await;
             self.dump(snapshot).await;
             if let Some(occasion) = occasion {
-                self.dispatch_and_go_on(occasion).await;
+                // Boxed, so that an event which no handler wants stays small.
+                Box::pin(self.dispatch_and_go_on(*occasion)).await;
             }
         })
     }
@@ -101,11 +103,16 @@ impl Attempt {
     }
 
     /// Masked before it is cut, so that no cut leaves half a secret.
-    pub(crate) fn presentable(&self, text: &str) -> String {
-        let (text, most) = (self.secrets().mask(text), self.limits().message);
+    pub(crate) fn presentable(&self, mut text: String) -> String {
+        if !text.is_empty()
+            && let Cow::Owned(masked) = self.secrets().mask(&text)
+        {
+            text = masked;
+        }
+        let most = self.limits().message;
         match text.floor_char_boundary(most.bytes()) {
             end if end < text.len() => format!("{} [cut at {most}: `limits.message`]", &text[..end]),
-            _ => text.into_owned(),
+            _ => text,
         }
     }
 
@@ -113,7 +120,7 @@ impl Attempt {
     fn masked(&self, message: Message) -> (EventKind, usize) {
         let size = std::cell::Cell::new(0);
         let show = |text: String| {
-            let text = self.presentable(&text);
+            let text = self.presentable(text);
             size.set(size.get() + text.len());
             text
         };
@@ -230,7 +237,7 @@ impl Attempt {
     pub(crate) async fn announce_change(&self, cell: &Arc<Cell>, held: Held) {
         let owner = self.lineage().find(|attempt| attempt.execution.number == cell.declarer).unwrap_or(self);
         let shown = if held.reveals(self.secrets()) { MASK.into() } else { held.value };
-        let (name, text) = (cell.variable.name.to_string(), self.presentable(&shown.to_string()));
+        let (name, text) = (cell.variable.name.to_string(), self.presentable(shown.to_string()));
         let size = name.len() + text.len();
         self.emit_within_quota(owner, EventKind::VariableChanged { text: text.clone(), name }, size).await;
         if self.has_listeners(owner, &Trigger::VariableChanged) {

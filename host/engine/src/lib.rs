@@ -11,6 +11,7 @@ mod context;
 mod counts;
 mod env;
 mod evaluate;
+mod gauges;
 mod graph;
 mod handlers;
 mod loops;

@@ -124,6 +124,7 @@ async fn repeat(current: &Mutex<Arc<Attempt>>, schedule: &Schedule, mut unready:
         }
         attempt = Attempt::new(&execution, attempt.number + 1);
         *current.lock() = attempt.clone();
+        attempt.run().register(&attempt);
         *execution.progress.lock() = Default::default();
         unready = attempt.settle().err();
     }

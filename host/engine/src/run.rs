@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
@@ -11,10 +11,11 @@ use stepwell_model::plan::{PersistKey, Plan};
 use stepwell_model::{Event, EventKind, Failure, Inputs, Limits, Reason, Secrets, StepResult};
 use tokio::time::Instant;
 
+use crate::env::Frame;
 use crate::site::Site;
 use crate::token::{Cause, Token};
 use crate::turns::Turns;
-use crate::{Identity, Record, Resume, Tasks};
+use crate::{Attempt, Identity, Record, Resume, Tasks};
 
 pub struct Setup {
     pub plan: Arc<Plan>,
@@ -47,6 +48,8 @@ pub struct Run {
     pub(crate) persisted: Mutex<HashMap<PersistKey, Stored>>,
     /// Why the whole run was ended, if it was.
     pub(crate) fatal: OnceLock<Failure>,
+    /// The project's and the package's.
+    pub(crate) parameters: OnceLock<Vec<Frame>>,
     running: Mutex<HashMap<u64, Stoppable>>,
     executions: AtomicU64,
     writes: AtomicU64,
@@ -66,6 +69,7 @@ pub(crate) struct Spent {
 struct Stoppable {
     path: Arc<str>,
     token: Arc<Token>,
+    attempt: Weak<Attempt>,
     /// A stop that came from above does not make this step's first stop a second one.
     asked: bool,
 }
@@ -85,6 +89,7 @@ impl Run {
             spent: Spent::default(),
             persisted: Mutex::new(setup.resume.persisted()),
             fatal: OnceLock::new(),
+            parameters: OnceLock::new(),
             running: Mutex::default(),
             executions: AtomicU64::new(0),
             writes: AtomicU64::new(setup.resume.last_sequence()),
@@ -98,6 +103,7 @@ impl Run {
             self.commit(None).await;
         }
         let site = Site::root(&self);
+        self.parameters.get_or_init(|| site.env.frames.clone());
         let package = crate::step::run(&site, &self.setup.plan.package.step, true);
         let ceiling = async {
             if let Some(timeout) = self.setup.limits.run.timeout {
@@ -140,8 +146,19 @@ impl Run {
         self.writes.fetch_add(1, Relaxed) + 1
     }
 
-    pub(crate) fn register(&self, execution: u64, path: Arc<str>, token: Arc<Token>) {
-        self.running.lock().insert(execution, Stoppable { path, token, asked: false });
+    /// For each attempt of a step, as it begins.
+    pub(crate) fn register(&self, attempt: &Attempt) {
+        let (execution, mut running) = (&attempt.execution, self.running.lock());
+        let (path, token) = (execution.path.clone(), execution.token.clone());
+        let step = Stoppable { path, token, attempt: Weak::new(), asked: false };
+        running.entry(execution.number).or_insert(step).attempt = attempt.this.clone();
+    }
+
+    pub(crate) fn oldest_running(&self, most: usize) -> Vec<Arc<Attempt>> {
+        let mut all: Vec<_> =
+            self.running.lock().iter().map(|(number, step)| (*number, step.attempt.clone())).collect();
+        all.sort_unstable_by_key(|(number, _)| *number);
+        all.iter().take(most).filter_map(|(_, attempt)| attempt.upgrade()).collect()
     }
 
     pub(crate) fn unregister(&self, execution: u64) {

@@ -2,20 +2,13 @@
 
 use stepwell_expr::Value;
 use stepwell_model::plan::{Reference, VariableId};
-use stepwell_model::{EventKind, MASK, Remark, Snapshot, TaskContext};
+use stepwell_model::{EventKind, Remark, Snapshot, TaskContext};
 
 use crate::Attempt;
 
 impl Attempt {
     pub(crate) fn masked_value(&self, id: VariableId) -> Value {
-        match self.scope().read(Reference::Variable(id)) {
-            Ok(held) if !held.reveals(self.secrets()) => held.value,
-            Ok(held) => match (held.secret, held.value) {
-                (false, Value::String(text)) => Value::from(&*self.secrets().mask(&text)),
-                _ => MASK.into(),
-            },
-            Err(_) => Value::Null,
-        }
+        self.scope().read(Reference::Variable(id)).map_or(Value::Null, |held| held.masked(self.secrets()))
     }
 
     /// None unless the record wants a dump for this event.
@@ -28,7 +21,7 @@ impl Attempt {
             for (index, binding) in bindings.iter().enumerate() {
                 let value = match self.masked_value(VariableId { frame, index }) {
                     large if large.size() > self.limits().message.bytes() => {
-                        Value::from(&*self.presentable(&large.to_string()))
+                        Value::from(&*self.presentable(large.to_string()))
                     }
                     value => value,
                 };
@@ -37,7 +30,7 @@ impl Attempt {
         }
         Some(Snapshot {
             event: crate::run::event(&self.execution.path, self.execution.number, kind.clone()),
-            stack: self.usage.stack.get().into_iter().flatten().map(|frame| self.presentable(frame)).collect(),
+            stack: self.usage.stack.get().into_iter().flatten().map(|frame| self.presentable(frame.clone())).collect(),
             variables,
         })
     }

@@ -77,7 +77,7 @@ async fn start(site: &Site, step: &Arc<Step>, turn: Option<Turn>, alone: bool) -
         return site.pass_over(step, StepResult::Disabled, false).await;
     }
 
-    site.run.register(execution.number, execution.path.clone(), execution.token.clone());
+    site.run.register(&first);
     let start = Start { parent: site.parent_number(), container: !step.is_task(), passes: site.env.passes.clone() };
     execution.emit(EventKind::PreExecute(start)).await;
     let attempts = crate::retry::attempts(first, enabled.err()).await;
@@ -152,6 +152,7 @@ async fn record_end(attempts: &Attempts, verdict: Verdict) {
     let is_script = matches!(attempt.step().body, Body::Task(Task::Script(_))) || attempts.fuel > 0;
     let end = End {
         errors,
+        max_errors: attempt.step().policy.max_errors.fixed().is_none().then(|| attempt.rules().max_errors),
         attempts: attempt.number,
         duration_ms: execution.started.elapsed().as_micros() as f64 / 1000.0,
         fuel: is_script.then_some(attempts.fuel),

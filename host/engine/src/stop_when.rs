@@ -56,7 +56,7 @@ async fn until_told(query: &ControlQuery, current: &Mutex<Arc<Attempt>>) -> Resu
                 return Err(failure);
             }
             (Err(failure), Some(true)) => {
-                let text = attempt.presentable(&format!("`stop_when` cannot be checked for now: {failure}"));
+                let text = attempt.presentable(format!("`stop_when` cannot be checked for now: {failure}"));
                 attempt.execution.emit(EventKind::Warning(Remark { text, ..Remark::default() })).await;
             }
             _ => {}

@@ -6,6 +6,7 @@ mod connection;
 mod diagnostic;
 mod document;
 mod event;
+mod gauges;
 mod guid;
 mod inputs;
 pub mod journal;
@@ -30,6 +31,7 @@ pub use connection::{ConnectionKind, ConnectionRequest, Supplied, connection_of}
 pub use diagnostic::{Diagnostic, suggest};
 pub use document::{Extensible, Form, Many, Names, Node, schema};
 pub use event::{End, Event, EventKind, Progress, Remark, Snapshot, Start};
+pub use gauges::{Gauges, Shown, StepGauge, VariableGauge};
 pub use guid::guid;
 pub use inputs::{Inputs, find_parameter};
 pub use limits::{Limits, RunLimits};

@@ -8,6 +8,12 @@ pub fn is_unsafe(c: char) -> bool {
         || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
+/// Whether it is all printable ASCII, which needs no more care.
+pub fn is_plain(text: &str) -> bool {
+    // Without a branch for each byte, many are checked at once.
+    text.bytes().fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte))
+}
+
 /// For a name, or anything else that must stay on one line.
 pub fn one_line(text: &str) -> Cow<'_, str> {
     escape(text, is_unsafe)
@@ -20,7 +26,7 @@ pub fn indented(text: &str, indent: usize) -> String {
 }
 
 fn escape(text: &str, needs_it: impl Fn(char) -> bool) -> Cow<'_, str> {
-    if !text.contains(&needs_it) {
+    if is_plain(text) || !text.contains(&needs_it) {
         return Cow::Borrowed(text);
     }
     let mut escaped = String::with_capacity(text.len() + 8);

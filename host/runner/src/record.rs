@@ -1,23 +1,28 @@
 //! Between the engine and the catalog: events, the journal, and variables that persist.
 
 use std::collections::HashMap;
+use std::sync::Arc;
+use std::task::Poll;
 
 use parking_lot::Mutex;
-use stepwell_catalog::{Catalog, RunWriter};
-use stepwell_engine::Record;
+use stepwell_catalog::{Catalog, LogLevel, RunWriter};
+use stepwell_engine::{Outcome, Record, Run};
 use stepwell_expr::Value;
+use stepwell_history::Snapshotter;
 use stepwell_logs::Dumper;
 use stepwell_model::journal::{Entry, Stored};
 use stepwell_model::plan::{PersistKey, Plan};
 use stepwell_model::{BoxFuture, Diagnostic, Event, EventKind, Snapshot};
 use tokio::sync::mpsc::Sender;
+use tokio::sync::mpsc::error::TrySendError;
 
-use crate::Rejection;
+use crate::{Prepared, Rejection};
 
 pub(crate) struct Recorder {
     pub writer: RunWriter,
     pub watcher: Sender<Event>,
     dumper: Option<Dumper>,
+    snapshotter: Mutex<Snapshotter>,
     /// Journal entries for the next commit, a line of JSON each.
     noted: Mutex<Vec<u8>>,
     /// Kept from the watcher until the run is safely on disk.
@@ -26,21 +31,53 @@ pub(crate) struct Recorder {
 
 impl Recorder {
     pub fn new(writer: RunWriter, watcher: Sender<Event>, dumper: Option<Dumper>) -> Self {
-        Self { writer, watcher, dumper, noted: Mutex::default(), package_end: Mutex::default() }
+        Self {
+            writer,
+            watcher,
+            dumper,
+            snapshotter: Mutex::default(),
+            noted: Mutex::default(),
+            package_end: Mutex::default(),
+        }
+    }
+
+    /// Executes the run, and records its gauges now and then.
+    pub async fn execute(&self, run: Arc<Run>) -> Outcome {
+        if self.writer.log_level() == LogLevel::None {
+            return run.execute().await;
+        }
+        let gauging = async {
+            let mut wait = Snapshotter::FIRST_GAUGING;
+            loop {
+                tokio::time::sleep(wait).await;
+                let gauges = run.gauges();
+                wait = self.snapshotter.lock().gauge(&self.writer, gauges);
+            }
+        };
+        let outcome = tokio::select! { biased; never = gauging => never, outcome = run.clone().execute() => outcome };
+        // What is left is the parameters, masked with every secret that the run has met.
+        let gauges = run.gauges();
+        if !gauges.variables.is_empty() {
+            self.snapshotter.lock().gauge(&self.writer, gauges);
+        }
+        outcome
     }
 
     /// A watcher that has gone away does not end the run.
-    async fn show(&self, event: Event) {
+    fn show(&self, event: Event) -> BoxFuture<'_, ()> {
         self.dumper.iter().for_each(|dumper| dumper.remember(&event));
         if matches!(&event.kind, EventKind::PostExecute(end) if end.parent == 0) {
             *self.package_end.lock() = Some(event);
-        } else {
-            self.watcher.send(event).await.ok();
+        } else if let Err(TrySendError::Full(event)) = self.watcher.try_send(event) {
+            return Box::pin(async { drop(self.watcher.send(event).await) });
         }
+        // It has no size, so boxing it allocates nothing.
+        Box::pin(std::future::poll_fn(|_| Poll::Ready(())))
     }
 
     fn write_noted(&self, noted: &mut Vec<u8>) -> stepwell_catalog::Result<()> {
         let committed = self.writer.commit(noted);
+        self.snapshotter.lock().keep_up(&self.writer, noted.len());
         noted.clear();
         noted.shrink_to(MOST_NOTED);
         committed
@@ -52,8 +89,12 @@ const MOST_NOTED: usize = 256 << 10;
 
 impl Record for Recorder {
     fn event(&self, event: Event) -> BoxFuture<'_, ()> {
-        self.writer.event(&event);
-        Box::pin(self.show(event))
+        {
+            let mut snapshotter = self.snapshotter.lock();
+            snapshotter.record(&self.writer, &event);
+            snapshotter.keep_up(&self.writer, 0);
+        }
+        self.show(event)
     }
 
     fn note(&self, entry: &Entry) {
@@ -67,9 +108,7 @@ impl Record for Recorder {
     }
 
     fn commit(&self, event: Option<Event>) -> BoxFuture<'_, Result<(), String>> {
-        if let Some(event) = &event {
-            self.writer.event(event);
-        }
+        event.iter().for_each(|event| self.snapshotter.lock().record(&self.writer, event));
         let committed = self.write_noted(&mut self.noted.lock()).map_err(|error| error.to_string());
         Box::pin(async move {
             if let Some(event) = event {
@@ -85,6 +124,16 @@ impl Record for Recorder {
 
     fn dump(&self, snapshot: &Snapshot) -> Option<String> {
         self.dumper.as_ref()?.write(self.writer.id(), snapshot)
+    }
+}
+
+impl Prepared {
+    /// Empty if the run is to record only its status.
+    pub(crate) fn outline(&self) -> Vec<u8> {
+        match self.log_level {
+            LogLevel::None => Vec::new(),
+            _ => stepwell_history::outline(&self.plan, &self.inputs, &self.limits, self.access.secrets()),
+        }
     }
 }
 

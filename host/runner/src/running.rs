@@ -52,6 +52,7 @@ impl Prepared {
     /// Records the run and spawns it on the current runtime. The run waits whenever `events` is full, and its last
     /// event is the package's `post_execute`.
     pub fn start(self, events: Sender<Event>) -> Result<Running, Rejection> {
+        let outline = self.outline();
         let (resumed_from, resume) = self.resumed.unzip();
         let writer = self.catalog.begin_run(NewRun {
             package: self.plan.package.step.name.to_string(),
@@ -59,7 +60,7 @@ impl Prepared {
             request: self.saved.to_json(),
             resumed_from,
             log_level: self.log_level,
-            outline: Vec::new(),
+            outline,
         })?;
         let (events, start_logs) = self.logs.before(events);
         let (id, recorder) = (writer.id(), Arc::new(Recorder::new(writer, events, self.dumper)));
@@ -84,7 +85,7 @@ impl Prepared {
         let stopper = Stopper(Arc::downgrade(&run));
         let from_outside = stopper.clone();
         recorder.writer.on_stop(move |path| from_outside.stop(path));
-        let done = tokio::spawn(async move { close(&recorder, run.execute().await).await });
+        let done = tokio::spawn(async move { close(&recorder, recorder.execute(run).await).await });
         Ok(Running { id, origin, stopper, done })
     }
 }

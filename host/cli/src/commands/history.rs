@@ -3,8 +3,8 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use stepwell_catalog::{Catalog, CatalogError, Cursor, Run, RunFilter, Status};
-use stepwell_model::{Diagnostic, Event};
+use stepwell_catalog::{Catalog, CatalogError, Run, RunFilter};
+use stepwell_model::Diagnostic;
 
 use crate::exit::Problem;
 use crate::folders;
@@ -48,37 +48,4 @@ impl RunName {
             }
         }
     }
-}
-
-/// Reads a run's events, also while they are being written.
-pub struct Reader<'a> {
-    catalog: &'a Catalog,
-    run: u64,
-    cursor: Cursor,
-}
-
-pub enum Read {
-    Lines(String),
-    /// Every event up to the moment at which the run had this status has been read.
-    UpToDate(Status),
-}
-
-impl<'a> Reader<'a> {
-    pub fn new(catalog: &'a Catalog, run: u64) -> Self {
-        Reader { catalog, run, cursor: Cursor::default() }
-    }
-
-    pub fn read(&mut self) -> Result<Read, CatalogError> {
-        let status = self.catalog.run(self.run)?.status;
-        let page = self.catalog.events(self.run, self.cursor)?;
-        self.cursor = page.next;
-        Ok(if page.lines.is_empty() { Read::UpToDate(status) } else { Read::Lines(page.lines) })
-    }
-}
-
-pub fn for_each_event(lines: &str, mut take: impl FnMut(&Event)) -> anyhow::Result<()> {
-    for line in lines.lines() {
-        take(&Event::from_json(line).map_err(|error| anyhow::anyhow!("a recorded event cannot be read: {error}"))?);
-    }
-    Ok(())
 }

@@ -1,8 +1,9 @@
 //! `stepwell logs`
 
-use stepwell_catalog::Status;
+use stepwell_catalog::{Cursor, Status};
+use stepwell_history::{EventReader, Read, for_each_event};
 
-use super::history::{self, POLL, Read, Reader, RunName};
+use super::history::{self, POLL, RunName};
 use crate::exit::{Exit, Outcome};
 use crate::output::{Lines, Stdout, write_json_lines};
 
@@ -21,13 +22,13 @@ pub struct Logs {
 impl Logs {
     pub fn execute(self) -> Outcome {
         let catalog = history::catalog()?;
-        let mut reader = Reader::new(&catalog, self.run.find(&catalog)?.id);
+        let mut reader = EventReader::new(&catalog, self.run.find(&catalog)?.id, Cursor::default());
         let (mut stdout, mut plain) = (Stdout::default(), Lines::default());
         while !stdout.is_closed() {
             match reader.read()? {
                 Read::Lines(lines) if self.json => write_json_lines(lines.as_bytes(), &mut stdout),
-                Read::Lines(lines) => history::for_each_event(&lines, |event| plain.print(event, &mut stdout))?,
-                Read::UpToDate(Status::Running) if self.follow => std::thread::sleep(POLL),
+                Read::Lines(lines) => for_each_event(&lines, |event| plain.print(event, &mut stdout))?,
+                Read::UpToDate(Status::Running | Status::Queued) if self.follow => std::thread::sleep(POLL),
                 Read::UpToDate(_) => break,
             }
             stdout.flush();

@@ -3,16 +3,15 @@
 use console::{Alignment, measure_text_width, pad_str, style};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use serde_json::json;
-use stepwell_catalog::{Run, RunFilter, Status};
+use stepwell_catalog::Status;
+use stepwell_history::{RunPage, RunQuery, RunSummary, parse_status, parse_time};
 
 use super::history;
 use crate::exit::{Exit, Outcome};
-use crate::output::figures::{counted, duration, seconds_between};
+use crate::output::figures::{counted, duration};
 use crate::output::text::one_line;
 use crate::output::{Live, Stdout, status_style, write_json_lines};
 
-const PAGE: u32 = 500;
 const SCREENFUL: u32 = 20;
 const WIDEST_NAME: usize = 40;
 
@@ -21,6 +20,21 @@ pub struct Runs {
     /// Only runs of the package with this name
     #[arg(long, value_name = "NAME")]
     package: Option<String>,
+    /// Only runs with one of these: queued, running, success, failure, stopped, interrupted
+    #[arg(long, value_name = "STATUS", value_delimiter = ',', value_parser = parse_status)]
+    status: Vec<Status>,
+    /// Only runs whose package has this in its name or its file, in any case
+    #[arg(long, value_name = "TEXT")]
+    text: Option<String>,
+    /// Only runs that started at this time or later: 2026-03-01, 2026-03-01T08:00Z, or 2h for two hours ago
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    since: Option<Timestamp>,
+    /// Only runs that started before this time
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    until: Option<Timestamp>,
+    /// Only runs that this job started
+    #[arg(long, value_name = "NAME")]
+    job: Option<String>,
     /// At most so many [default: 20 on a terminal, else all]
     #[arg(short = 'n', long, value_name = "COUNT")]
     limit: Option<u32>,
@@ -37,48 +51,30 @@ impl Runs {
         let catalog = history::catalog()?;
         let for_screen = Live::is_possible() && !self.json;
         let mut left = self.limit.unwrap_or(if for_screen { SCREENFUL } else { u32::MAX });
-        let mut filter = RunFilter { before: self.before, package: self.package, limit: 0 };
+        let Runs { package, status, text, since, until, job, before, .. } = self;
+        let mut query = RunQuery { status, package, text, since, until, job, before, limit: None };
         let (mut stdout, mut table) = (Stdout::default(), None);
         while left > 0 && !stdout.is_closed() {
-            filter.limit = left.min(PAGE);
-            let runs = catalog.runs(&filter)?;
-            let Some(oldest) = runs.last() else { break };
+            query.limit = Some(left.min(RunQuery::MOST));
+            let RunPage { runs, next } = stepwell_history::runs(&catalog, &query)?;
             for run in &runs {
                 if self.json {
-                    write_json_lines(format!("{}\n", as_json(run)).as_bytes(), &mut stdout);
+                    write_json_lines(format!("{}\n", serde_json::to_string(run)?).as_bytes(), &mut stdout);
                 } else {
                     table.get_or_insert_with(|| Table::begin(&runs, &mut stdout)).row(run, &mut stdout);
                 }
             }
-            filter.before = Some(oldest.id);
-            left -= runs.len() as u32;
+            query.before = next;
+            left = if next.is_some() { left - runs.len() as u32 } else { 0 };
         }
         if for_screen && table.is_none() {
             stdout.line("No runs.");
-        } else if for_screen
-            && let Some(oldest) = filter.before
-            && !catalog.runs(&RunFilter { limit: 1, ..filter })?.is_empty()
-        {
+        } else if for_screen && let Some(oldest) = query.before {
             stdout.line(style(format!("There are older runs: add --before {oldest}")).dim().to_string());
         }
         stdout.close()?;
         Ok(Exit::Success)
     }
-}
-
-fn as_json(run: &Run) -> serde_json::Value {
-    json!({
-        "run": run.id,
-        "package": run.package,
-        "status": run.status.name(),
-        "file": run.package_key,
-        "started": run.started,
-        "ended": run.ended,
-        "errors": run.ended.map(|_| run.errors),
-        "warnings": run.ended.map(|_| run.warnings),
-        "log_level": run.log_level.name(),
-        "resumed_from": run.resumed_from,
-    })
 }
 
 struct Table {
@@ -89,10 +85,10 @@ struct Table {
 
 impl Table {
     /// Prints the heading, with columns as wide as the first page needs.
-    fn begin(runs: &[Run], stdout: &mut Stdout) -> Table {
-        let widest = |width: fn(&Run) -> usize| runs.iter().map(width).max().unwrap_or(0);
+    fn begin(runs: &[RunSummary], stdout: &mut Stdout) -> Table {
+        let widest = |width: fn(&RunSummary) -> usize| runs.iter().map(width).max().unwrap_or(0);
         let table = Table {
-            id_width: widest(|run| run.id.to_string().len()).max("RUN".len()),
+            id_width: widest(|run| run.run.to_string().len()).max("RUN".len()),
             name_width: widest(|run| measure_text_width(&one_line(&run.package))).clamp("PACKAGE".len(), WIDEST_NAME),
             zone: TimeZone::system(),
         };
@@ -100,17 +96,17 @@ impl Table {
         table
     }
 
-    fn row(&self, run: &Run, stdout: &mut Stdout) {
+    fn row(&self, run: &RunSummary, stdout: &mut Stdout) {
         let status = status_style(run.status.name()).apply_to(run.status.name()).to_string();
         let started = run.started.to_zoned_datetime(self.zone.clone()).strftime("%F %T").to_string();
-        let end = run.ended.or_else(|| (run.status == Status::Running).then(Timestamp::now));
-        let time = end.map(|end| duration(seconds_between(run.started, end))).unwrap_or_default();
+        let time = run.seconds().map(duration).unwrap_or_default();
         let mut notes = Vec::new();
-        notes.extend((run.errors > 0).then(|| counted(run.errors, "error")));
-        notes.extend((run.warnings > 0).then(|| counted(run.warnings, "warning")));
+        notes.extend(run.errors.filter(|errors| *errors > 0).map(|errors| counted(errors, "error")));
+        notes.extend(run.warnings.filter(|warnings| *warnings > 0).map(|warnings| counted(warnings, "warning")));
         notes.extend(run.resumed_from.map(|earlier| format!("resumes {earlier}")));
+        notes.extend(run.job.as_ref().map(|job| format!("job {}", one_line(&job.name))));
         stdout.line(self.line([
-            &run.id.to_string(),
+            &run.run.to_string(),
             &one_line(&run.package),
             &status,
             &started,

@@ -1,10 +1,11 @@
 //! `stepwell show`
 
 use stepwell_catalog::{LogLevel, Status};
+use stepwell_history::{EventReader, Follower, Read, for_each_event};
 
-use super::history::{self, POLL, Read, Reader, RunName};
+use super::history::{self, POLL, RunName};
 use crate::exit::{Exit, Outcome};
-use crate::output::{Ending, Live, Stdout, Summary, View};
+use crate::output::{Ending, Live, Stdout, Summary, View, write_json_lines};
 
 #[derive(clap::Args)]
 pub struct Show {
@@ -13,20 +14,23 @@ pub struct Show {
     /// List every step, however many there are
     #[arg(long)]
     all: bool,
+    /// Print the run's present state as one JSON object, with every step and variable
+    #[arg(long)]
+    json: bool,
 }
 
 impl Show {
     pub fn execute(self) -> Outcome {
         let catalog = history::catalog()?;
-        let run = self.run.find(&catalog)?;
-        let mut reader = Reader::new(&catalog, run.id);
-        let mut summary = Summary::new(run.id, &run.package);
-        let status = loop {
-            match reader.read()? {
-                Read::Lines(lines) => history::for_each_event(&lines, |event| summary.event(event))?,
-                Read::UpToDate(status) => break status,
-            }
-        };
+        let follower = Follower::open(&catalog, self.run.find(&catalog)?.id)?;
+        if self.json {
+            let mut stdout = Stdout::default();
+            write_json_lines(format!("{}\n", serde_json::to_string(&follower.view())?).as_bytes(), &mut stdout);
+            stdout.close()?;
+            return Ok(Exit::Success);
+        }
+        let (run, summary) = (follower.run(), Summary::of(&follower));
+        let status = run.status;
         let rows = if self.all { usize::MAX } else { Ending::USUAL_ROWS };
         if run.log_level == LogLevel::None {
             let mut stdout = Stdout::default();
@@ -34,7 +38,7 @@ impl Show {
             stdout.close()?;
         } else if Live::is_possible() {
             let mut live = Live::new(summary);
-            let status = watch(&mut reader, &mut live)?;
+            let status = watch(&mut EventReader::new(&catalog, run.run, follower.cursor()), &mut live)?;
             live.finish(&Ending { status, rows })?;
         } else {
             let mut stdout = Stdout::default();
@@ -45,11 +49,11 @@ impl Show {
     }
 }
 
-fn watch(reader: &mut Reader, live: &mut Live) -> anyhow::Result<Status> {
+fn watch(reader: &mut EventReader, live: &mut Live) -> anyhow::Result<Status> {
     loop {
         match reader.read()? {
-            Read::Lines(lines) => history::for_each_event(&lines, |event| live.event(event))?,
-            Read::UpToDate(Status::Running) => std::thread::sleep(POLL),
+            Read::Lines(lines) => for_each_event(&lines, |event| live.event(event))?,
+            Read::UpToDate(Status::Running | Status::Queued) => std::thread::sleep(POLL),
             Read::UpToDate(status) => return Ok(status),
         }
         live.flush();

@@ -2,50 +2,68 @@
 
 use std::collections::HashMap;
 
-use console::{Style, style};
+use console::Style;
 use jiff::Timestamp;
 use stepwell_model::{End, Event, EventKind, Progress, Remark};
 
 use super::figures::{counted, duration, grouped, seconds_between};
-use super::text::{indented, one_line};
+use super::text::{indented, is_plain, one_line};
 use super::{Ending, Stdout, Summary, View};
 
 const CONTINUATION: usize = 4;
 
 /// What a step said, or what was said of it. Starts, ends and progress are not messages.
-pub fn message(event: &Event) -> Option<String> {
-    let plain = |text: &str| indented(text, CONTINUATION);
-    let (label, colour, text) = match &event.kind {
-        EventKind::Information(said) => ("info", Style::new().dim(), remark(said)),
-        EventKind::Warning(said) => ("warning", Style::new().yellow().bold(), remark(said)),
-        EventKind::Error(said) => ("error", Style::new().red().bold(), remark(said)),
-        EventKind::Denied { text } => ("denied", Style::new().yellow().bold(), plain(text)),
-        EventKind::Retry { text, .. } => ("retry", Style::new().yellow(), plain(text)),
-        EventKind::Log { text } => ("log", Style::new().dim(), plain(text)),
-        EventKind::Custom { name, text, .. } => {
-            ("custom", Style::new().dim(), format!("{}: {}", one_line(name), plain(text)))
-        }
-        EventKind::VariableChanged { text, .. } => ("changed", Style::new().dim(), plain(text)),
+pub fn message(path: &str, kind: &EventKind) -> Option<String> {
+    let mut line = String::new();
+    push_message(&mut line, path, kind).then_some(line)
+}
+
+/// Tells whether it is a message. A run may have millions, so the usual one is put together without allocating.
+fn push_message(line: &mut String, path: &str, kind: &EventKind) -> bool {
+    let (label, colour) = match kind {
+        EventKind::Information(_) => ("info    ", Style::new().dim()),
+        EventKind::Warning(_) => ("warning ", Style::new().yellow().bold()),
+        EventKind::Error(_) => ("error   ", Style::new().red().bold()),
+        EventKind::Denied { .. } => ("denied  ", Style::new().yellow().bold()),
+        EventKind::Retry { .. } => ("retry   ", Style::new().yellow()),
+        EventKind::Log { .. } => ("log     ", Style::new().dim()),
+        EventKind::Custom { .. } => ("custom  ", Style::new().dim()),
+        EventKind::VariableChanged { .. } => ("changed ", Style::new().dim()),
         EventKind::PreExecute(_)
         | EventKind::PostExecute(_)
         | EventKind::Progress(_)
-        | EventKind::TaskFailed { .. } => {
-            return None;
-        }
+        | EventKind::TaskFailed { .. } => return false,
     };
-    Some(format!("{} {}: {text}", colour.apply_to(format_args!("{label:8}")), style(one_line(&event.path)).bold()))
+    push_styled(line, label, colour);
+    line.push(' ');
+    push_styled(line, &one_line(path), Style::new().bold());
+    line.push_str(": ");
+    match kind {
+        EventKind::Information(said) | EventKind::Warning(said) | EventKind::Error(said) => push_origin(line, said),
+        EventKind::Custom { name, .. } => line.extend([&*one_line(name), ": "]),
+        _ => {}
+    }
+    match kind.texts().2 {
+        text if is_plain(text) => line.push_str(text),
+        text => line.push_str(&indented(text, CONTINUATION)),
+    }
+    true
 }
 
-fn remark(Remark { code, sub_component, text }: &Remark) -> String {
-    let text = indented(text, CONTINUATION);
+fn push_styled(line: &mut String, text: &str, style: Style) {
+    if console::colors_enabled() { line.push_str(&style.apply_to(text).to_string()) } else { line.push_str(text) }
+}
+
+fn push_origin(line: &mut String, Remark { code, sub_component, .. }: &Remark) {
     let origin = match (one_line(sub_component), code) {
         // The host's own remarks have one of these codes, which say nothing.
-        (name, 0 | 1) if name.is_empty() => return text,
+        (name, 0 | 1) if name.is_empty() => return,
         (name, 0) => format!("[{name}]"),
         (name, code) if name.is_empty() => format!("[{code}]"),
         (name, code) => format!("[{name} {code}]"),
     };
-    format!("{} {text}", style(origin).dim())
+    push_styled(line, &origin, Style::new().dim());
+    line.push(' ');
 }
 
 fn ending(end: &End) -> String {
@@ -63,29 +81,37 @@ fn ending(end: &End) -> String {
 pub struct Lines {
     /// The last progress report that was printed for each running step.
     reported: HashMap<u64, (i32, Timestamp)>,
+    /// The time of the last line as it is printed, and in milliseconds.
+    stamp: String,
+    stamped: i64,
+    line: String,
 }
 
 impl Lines {
     pub fn print(&mut self, event: &Event, stdout: &mut Stdout) {
-        let path = one_line(&event.path);
+        if self.stamp.is_empty() || self.stamped != event.time.as_millisecond() {
+            (self.stamp, self.stamped) = (format!("{:.3} ", event.time), event.time.as_millisecond());
+        }
+        self.line.clone_from(&self.stamp);
+        let path = || one_line(&event.path);
         let line = match &event.kind {
             EventKind::PreExecute(start) => match start.passes.last() {
-                Some(pass) => Some(format!("start    {path}: pass {pass}")),
-                None => Some(format!("start    {path}")),
+                Some(pass) => format!("start    {}: pass {pass}", path()),
+                None => format!("start    {}", path()),
             },
             EventKind::PostExecute(end) => {
                 self.reported.remove(&event.execution);
-                Some(format!("{:8} {path}{}", end.result.name(), ending(end)))
+                format!("{:8} {}{}", end.result.name(), path(), ending(end))
             }
-            EventKind::Progress(Progress { text, percent, count, .. }) => self.is_news(event, *percent).then(|| {
+            EventKind::Progress(Progress { text, percent, count, .. }) if self.is_news(event, *percent) => {
                 let count = count.map(|count| format!(" ({count})")).unwrap_or_default();
-                format!("progress {path}: {percent}% {}{count}", one_line(text))
-            }),
-            _ => message(event),
+                format!("progress {}: {percent}% {}{count}", path(), one_line(text))
+            }
+            kind if push_message(&mut self.line, &event.path, kind) => String::new(),
+            _ => return,
         };
-        if let Some(line) = line {
-            stdout.line(format!("{:.3} {line}", event.time));
-        }
+        self.line.push_str(&line);
+        stdout.line(&self.line);
     }
 
     /// A step may report on every row; a line for each percent, or each second, is enough.

@@ -61,7 +61,7 @@ impl Live {
 impl View for Live {
     fn event(&mut self, event: &Event) {
         self.summary.event(event);
-        if let Some(message) = message(event) {
+        if let Some(message) = message(&event.path, &event.kind) {
             self.waiting.extend([&message, "\n"]);
             if self.waiting.len() > MOST_WAITING_BYTES {
                 self.draw();

@@ -2,18 +2,15 @@
 
 mod drain;
 mod dtexec;
-pub mod figures;
 mod job;
 mod json;
 mod lines;
 mod live;
-mod progress;
 mod rows;
 mod screen;
 mod stdout;
 mod summary;
 mod table;
-mod tree;
 
 use stepwell_model::Event;
 
@@ -24,6 +21,7 @@ pub use json::{Json, write_json_lines};
 pub use lines::{Lines, Plain};
 pub use live::Live;
 pub use stdout::Stdout;
+pub use stepwell_history::figures;
 pub use stepwell_model::text;
 pub use summary::{Ending, Summary};
 pub use table::status_style;

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::tree::{Node, Tree};
+use stepwell_history::fold::{Node, Tree};
 
 /// What matters most, after the steps that are running and those that went wrong.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,10 +1,10 @@
 //! What is said when a run is over: its steps, its errors and a verdict.
 
-use std::collections::VecDeque;
-
 use console::style;
 use jiff::Timestamp;
 use stepwell_catalog::Status;
+use stepwell_history::Follower;
+use stepwell_history::fold::{FIRST_ERRORS, Tree};
 use stepwell_model::{Event, EventKind, StepResult};
 
 use super::Stdout;
@@ -13,11 +13,6 @@ use super::lines::message;
 use super::rows::{self, Focus};
 use super::table::{Table, status_style};
 use super::text::one_line;
-use super::tree::Tree;
-
-/// Of many errors, the first and the last are the telling ones.
-const FIRST_ERRORS: usize = 20;
-const LAST_ERRORS: usize = 5;
 
 pub struct Ending {
     pub status: Status,
@@ -33,24 +28,20 @@ pub struct Summary {
     pub(super) run: u64,
     package: String,
     tree: Tree,
-    errors: VecDeque<Event>,
-    error_count: u64,
 }
 
 impl Summary {
     pub fn new(run: u64, package: &str) -> Summary {
-        Summary { run, package: package.to_owned(), tree: Tree::default(), errors: VecDeque::new(), error_count: 0 }
+        Summary { run, package: package.to_owned(), tree: Tree::default() }
+    }
+
+    /// Of a recorded run, as far as it has been read.
+    pub fn of(follower: &Follower) -> Summary {
+        Summary { tree: follower.tree().clone(), ..Summary::new(follower.run().run, &follower.run().package) }
     }
 
     pub fn event(&mut self, event: &Event) {
         self.tree.event(event);
-        if matches!(event.kind, EventKind::Error(_)) {
-            self.error_count += 1;
-            if self.errors.len() == FIRST_ERRORS + LAST_ERRORS {
-                self.errors.remove(FIRST_ERRORS);
-            }
-            self.errors.push_back(event.clone());
-        }
     }
 
     pub(super) fn steps(&self, status: Status, focus: Focus, most: usize, columns: Option<usize>) -> Vec<String> {
@@ -69,14 +60,15 @@ impl Summary {
             stdout.line(line);
         }
         stdout.line("");
-        let left_out = self.error_count - self.errors.len() as u64;
-        for (position, error) in self.errors.iter().enumerate() {
+        let errors = self.tree.error_count();
+        let left_out = errors - self.tree.notable_errors().len() as u64;
+        for (position, (_, path, error)) in self.tree.notable_errors().enumerate() {
             if position == FIRST_ERRORS && left_out > 0 {
                 stdout.line(format!("… {}; see `stepwell logs {}`", counted(left_out, "more error"), self.run));
             }
-            stdout.line(message(error).unwrap_or_default());
+            stdout.line(message(path, &EventKind::Error(error.clone())).unwrap_or_default());
         }
-        if self.error_count > 0 {
+        if errors > 0 {
             stdout.line("");
         }
         stdout.line(self.verdict(ending.status));
@@ -84,7 +76,7 @@ impl Summary {
 
     /// Whether errors happened or steps were stopped, which a success should not hide.
     pub(super) fn has_blemish(&self) -> bool {
-        self.error_count + self.stops() > 0
+        self.tree.error_count() + self.stops() > 0
     }
 
     pub fn verdict(&self, status: Status) -> String {
@@ -104,9 +96,9 @@ impl Summary {
         }
         let success = status == Status::Success;
         let counts = [
-            (self.error_count, "error", if success { " tolerated" } else { "" }),
+            (self.tree.error_count(), "error", if success { " tolerated" } else { "" }),
             (if success { self.stops() } else { 0 }, "stop", " absorbed"),
-            (self.tree.nodes.iter().map(|node| node.warnings).sum(), "warning", ""),
+            (self.tree.warning_count(), "warning", ""),
         ];
         let counts = counts.iter().filter(|(count, ..)| *count > 0);
         let counts: Vec<_> = counts.map(|(count, noun, fate)| counted(*count, noun) + fate).collect();

@@ -2,13 +2,12 @@
 
 use console::{Alignment, Style, measure_text_width, pad_str, style};
 use jiff::Timestamp;
+use stepwell_history::fold::{Meter, Node, RESULTS, Tree};
 use stepwell_model::StepResult;
 
 use super::figures::{compact, counted, duration, grouped, seconds_between};
-use super::progress::Meter;
 use super::rows::Row;
 use super::text::one_line;
-use super::tree::{Node, RESULTS, Tree};
 
 const WIDEST_NAME: usize = 48;
 const DEEPEST_INDENT: usize = 10;
@@ -55,10 +54,7 @@ impl Table<'_> {
     fn status(&self, node: &Node) -> &str {
         match &node.last_end {
             _ if !node.running.is_empty() => self.unfinished,
-            // A last pass that succeeds must not hide an earlier one that did not.
-            Some(end) if node.went_wrong() && !matches!(end.result, StepResult::Failure | StepResult::Stopped) => {
-                "mixed"
-            }
+            _ if node.is_mixed() => "mixed",
             Some(end) => end.result.name(),
             None => "",
         }

@@ -1,20 +1,23 @@
 //! A running step's rate and time left, worked out from its progress reports.
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use stepwell_model::Progress;
 
-use super::figures::seconds_between;
+use crate::figures::seconds_between;
 
 /// The rate is measured over the last one to two such periods, so that a load that turns slow shows it.
 const RATE_SECONDS: f64 = 5.0;
+const LONGEST_TEXT: usize = 400;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Mark {
     time: Timestamp,
     percent: i32,
     count: i64,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Meter {
     pub text: String,
     pub count: Option<i64>,
@@ -49,7 +52,7 @@ impl Meter {
         }
         self.last = mark;
         self.count = progress.count;
-        self.text = progress.text.chars().take(200).collect();
+        progress.text[..progress.text.floor_char_boundary(LONGEST_TEXT)].clone_into(&mut self.text);
     }
 
     pub fn percent(&self) -> i32 {

@@ -1,5 +1,7 @@
 //! The typed event stream that feeds the terminal, JSON and the catalog.
 
+mod json;
+
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -19,7 +21,7 @@ pub struct Event {
     pub kind: EventKind,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum EventKind {
     PreExecute(Start),
@@ -56,13 +58,13 @@ pub enum EventKind {
     PostExecute(End),
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Start {
     /// The `execution` of the container, or of the step that owns the handler; 0 for the package.
     pub parent: u64,
     pub container: bool,
     /// The pass of each enclosing loop, outermost first, from 1.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub passes: Vec<u64>,
 }
 
@@ -73,7 +75,7 @@ pub struct Remark {
     pub text: String,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Progress {
     pub text: String,
     pub percent: i32,
@@ -82,24 +84,27 @@ pub struct Progress {
 }
 
 /// A skipped, disabled or kept step has an end and no start.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct End {
     pub parent: u64,
     pub result: StepResult,
     pub errors: u64,
+    /// Only if an expression computed it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_errors: Option<u64>,
     pub attempts: u32,
     pub duration_ms: f64,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub fuel: Option<u64>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub memory_bytes: Option<u64>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<Reason>,
     /// Taken over from the run that this one resumes.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub kept: bool,
     /// On the package's end only: its own variables by bare name.
-    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "read_variables")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub variables: Option<IndexMap<String, Box<RawValue>>>,
 }
 
@@ -113,12 +118,32 @@ pub struct Snapshot {
     pub variables: Vec<(Arc<str>, stepwell_expr::Value)>,
 }
 
+impl EventKind {
+    /// Its sub-component, its name and its text. An end's text is its result.
+    pub fn texts(&self) -> (&str, Option<&str>, &str) {
+        match self {
+            Self::Information(said) | Self::Warning(said) | Self::Error(said) => {
+                (&said.sub_component, None, &said.text)
+            }
+            Self::Progress(progress) => (&progress.sub_component, None, &progress.text),
+            Self::Custom { name, text, sub_component, .. } => (sub_component, Some(name), text),
+            Self::VariableChanged { text, name } => ("", Some(name), text),
+            Self::Log { text } | Self::Retry { text, .. } | Self::TaskFailed { text } | Self::Denied { text } => {
+                ("", None, text)
+            }
+            Self::PreExecute(_) => ("", None, ""),
+            Self::PostExecute(end) => ("", None, end.result.name()),
+        }
+    }
+}
+
 impl End {
     pub fn without_start(parent: u64, result: StepResult) -> Self {
         Self {
             parent,
             result,
             errors: 0,
+            max_errors: None,
             attempts: 0,
             duration_ms: 0.0,
             fuel: None,
@@ -127,40 +152,5 @@ impl End {
             kept: false,
             variables: None,
         }
-    }
-}
-
-/// A tagged enum buffers its content, which `RawValue` cannot be read from.
-fn read_variables<'de, D: serde::Deserializer<'de>>(
-    input: D,
-) -> Result<Option<IndexMap<String, Box<RawValue>>>, D::Error> {
-    IndexMap::<String, serde_json::Value>::deserialize(input)?
-        .into_iter()
-        .map(|(name, value)| Ok((name, serde_json::value::to_raw_value(&value).map_err(serde::de::Error::custom)?)))
-        .collect::<Result<_, _>>()
-        .map(Some)
-}
-
-#[derive(Serialize, Deserialize)]
-struct Line<Run, Path, Kind> {
-    run: Run,
-    time: Timestamp,
-    path: Path,
-    execution: u64,
-    #[serde(flatten)]
-    kind: Kind,
-}
-
-impl Event {
-    /// Appends the event as `--json` prints it, without a line break.
-    pub fn write_json(&self, run: u64, output: &mut Vec<u8>) {
-        let line = Line { run, time: self.time, path: &*self.path, execution: self.execution, kind: &self.kind };
-        serde_json::to_writer(output, &line).expect("an event has only text keys, and a Vec takes every write");
-    }
-
-    /// Reads what [`Event::write_json`] wrote.
-    pub fn from_json(line: &str) -> serde_json::Result<Event> {
-        let Line::<u64, _, _> { time, path, execution, kind, .. } = serde_json::from_str(line)?;
-        Ok(Event { time, path, execution, kind })
     }
 }
