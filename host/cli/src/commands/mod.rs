@@ -4,6 +4,7 @@ mod agent;
 mod backup;
 mod catalog;
 mod check;
+mod completions;
 mod definitions;
 mod deploy;
 mod dtexec;
@@ -16,6 +17,7 @@ mod job_history;
 mod launch;
 mod listing;
 mod logs;
+mod man;
 mod new;
 mod project;
 mod prune;
@@ -111,6 +113,10 @@ pub enum Command {
     Graph(graph::Graph),
     /// Print the JSON Schema of packages, for editors
     Schema,
+    /// Print the script that completes commands and options in a shell
+    Completions(completions::Completions),
+    /// Print the man page, or write one for each command
+    Man(man::Man),
 }
 
 const AFTER_HELP: &str = "\
@@ -151,6 +157,8 @@ impl Command {
             Self::Eval(eval) => eval.execute(),
             Self::Graph(graph) => graph.execute(),
             Self::Schema => say(&serde_json::to_string_pretty(&stepwell_model::schema())?),
+            Self::Completions(completions) => completions.execute(),
+            Self::Man(man) => man.execute(),
         }
     }
 }
