@@ -2,6 +2,7 @@
 
 mod delete;
 mod location;
+mod os;
 mod selection;
 mod staging;
 mod transfer;

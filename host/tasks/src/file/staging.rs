@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::fs::File;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use cap_std::fs::{Dir, OpenOptions};
+use cap_std::fs::OpenOptions;
 use stepwell_access::AccessError;
 
+use crate::file::os::rename_new;
 use crate::file::{Location, Work};
 
 pub(crate) struct Staging<'a> {
@@ -115,17 +116,4 @@ impl Drop for Staging<'_> {
 
 fn in_the_way(destination: &Location) -> AccessError {
     destination.failed("it already exists; set `overwrite: true` to replace it")
-}
-
-/// Renames without replacing: in one step where the file system can, else after a look.
-fn rename_new(source: &Dir, from: &Path, target: &Dir, to: &Path) -> io::Result<()> {
-    #[cfg(target_os = "linux")]
-    match rustix::fs::renameat_with(source, from, target, to, rustix::fs::RenameFlags::NOREPLACE) {
-        Err(rustix::io::Errno::INVAL | rustix::io::Errno::NOSYS) => {}
-        done => return Ok(done?),
-    }
-    if target.symlink_metadata(to).is_ok() {
-        return Err(io::ErrorKind::AlreadyExists.into());
-    }
-    source.rename(from, target, to)
 }

@@ -1,10 +1,11 @@
 //! `copy` and `move`.
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 
 use stepwell_access::AccessError;
 
 use crate::file::delete::remove_empty;
+use crate::file::os::keep_private;
 use crate::file::{Location, Selection, Shape, Staging};
 
 pub(super) fn copy(from: &Location, to: &Location, staging: &mut Staging) -> Result<usize, AccessError> {
@@ -83,14 +84,4 @@ fn stage_copy(source: &Location, destination: &Location, staging: &mut Staging) 
     // Some shares keep no times, and the copy is good without.
     _ = metadata.modified().and_then(|time| copy.set_modified(time));
     Ok(copy)
-}
-
-/// The copy is open to no more users than the original, and never runs as its owner.
-fn keep_private(copy: &File, original: &Metadata) {
-    #[cfg(unix)]
-    if let Ok(fresh) = copy.metadata() {
-        use std::os::unix::fs::PermissionsExt;
-        let mode = fresh.permissions().mode() & (original.permissions().mode() | 0o600) & 0o777;
-        _ = copy.set_permissions(std::fs::Permissions::from_mode(mode));
-    }
 }
