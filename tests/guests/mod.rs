@@ -1,25 +1,15 @@
 //! Builds the guests in this folder, once, when a test first asks for one.
 
 use std::path::PathBuf;
-use std::process::Command;
-use std::sync::Once;
+use std::sync::LazyLock;
 
-use crate::support::{repository, scratch};
+use crate::support::build_guests;
 
 /// The component that the crate `name` builds.
 pub fn path(name: &str) -> PathBuf {
-    static BUILT: Once = Once::new();
-    BUILT.call_once(|| {
-        let built = Command::new(env!("CARGO"))
-            .args(["build", "--release", "--target", "wasm32-wasip2", "--target-dir"])
-            .arg(scratch("guests"))
-            .current_dir(repository("tests/guests"))
-            .output()
-            .unwrap();
-        let said = String::from_utf8_lossy(&built.stderr);
-        assert!(built.status.success(), "the guests need `rustup target add wasm32-wasip2`, and to compile:\n{said}");
-    });
-    scratch("guests/wasm32-wasip2/release").join(format!("{name}.wasm"))
+    static BUILT: LazyLock<PathBuf> = LazyLock::new(|| build_guests("tests/guests"));
+    let program = BUILT.join(format!("examples/{name}.wasm"));
+    if program.exists() { program } else { BUILT.join(format!("{name}.wasm")) }
 }
 
 /// For `Test::file`, since a package's code must lie beneath its folder.

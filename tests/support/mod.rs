@@ -37,7 +37,7 @@ pub fn scratch(path: &str) -> PathBuf {
 /// Builds the Rust guests in a folder of the repository, and returns the folder that holds their components.
 pub fn build_guests(folder: &str) -> PathBuf {
     let built = Command::new(env!("CARGO"))
-        .args(["build", "--release", "--target", "wasm32-wasip2", "--target-dir"])
+        .args(["build", "--release", "--lib", "--examples", "--target", "wasm32-wasip2", "--target-dir"])
         .arg(scratch("guests"))
         .current_dir(repository(folder))
         .output()
