@@ -1,0 +1,3 @@
+name: collect-locks
+steps:
+  - {name: Import, package: "catalog:etl/orders/import.yaml"}

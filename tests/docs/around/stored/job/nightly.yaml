@@ -1,0 +1,3 @@
+name: nightly
+steps:
+  - {name: Import, package: "catalog:etl/orders/import.yaml"}

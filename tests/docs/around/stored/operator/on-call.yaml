@@ -1,0 +1,2 @@
+name: on-call
+webhook: http://localhost/hook

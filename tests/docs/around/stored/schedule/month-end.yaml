@@ -1,0 +1,3 @@
+name: month-end
+every: 1 month
+day: last day
