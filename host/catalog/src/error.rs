@@ -30,7 +30,7 @@ pub enum CatalogError {
     NotQueued(u64),
     #[error("the system gives no random numbers")]
     NoRandomness,
-    #[error("cannot use {} for the catalog: {cause}", path.display())]
+    #[error("cannot use {} for the catalog, whose folder STEPWELL_HOME can change: {cause}", path.display())]
     File { path: PathBuf, cause: Arc<io::Error> },
     #[error("cannot start a thread for the catalog: {0}")]
     Thread(Arc<io::Error>),
