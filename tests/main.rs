@@ -2,6 +2,7 @@
 
 mod access;
 mod authoring;
+mod bad_input;
 mod catalog;
 mod cli;
 mod control_flow;

@@ -1,17 +1,16 @@
 //! One attempt's permits, by the names that its step `uses`.
 
+use indexmap::IndexMap;
 use stepwell_model::{ConnectionKind, Fault};
 
 use crate::{AccessError, DatabasePermit, FolderPermit, Permit, Refusal, SmtpPermit};
 
 #[derive(Clone, Debug, Default)]
-pub struct Connections(Vec<(String, Permit)>);
+pub struct Connections(IndexMap<String, Permit>);
 
 impl Connections {
     pub fn insert(&mut self, name: impl Into<String>, permit: Permit) {
-        let name = name.into();
-        self.0.retain(|(held, _)| *held != name);
-        self.0.push((name, permit));
+        self.0.insert(name.into(), permit);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Permit)> {
@@ -70,7 +69,7 @@ impl Connections {
     }
 
     fn find(&self, name: &str) -> Result<&Permit, AccessError> {
-        self.iter().find(|(held, _)| *held == name).map(|(_, permit)| permit).ok_or_else(|| {
+        self.0.get(name).ok_or_else(|| {
             Refusal::new(format!("this step has no connection `{name}`")).cure("add it to the step's `uses`").into()
         })
     }

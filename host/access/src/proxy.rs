@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 use serde::Deserialize;
-use stepwell_model::{Diagnostic, Limits, Source, Spanned};
+use stepwell_model::{Diagnostic, Limits, Source, Spanned, read_file};
 use stepwell_signing::Signer;
 
 use crate::mail::Recipients;
@@ -55,7 +55,8 @@ impl Proxy {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Diagnostic> {
         let path = path.as_ref();
         let unreadable = |error| Diagnostic::new(format!("cannot read the proxy {}: {error}", path.display()));
-        let source = Source::from_bytes(path.display().to_string(), &std::fs::read(path).map_err(unreadable)?)?;
+        let source = Source::from_bytes(path.display().to_string(), &read_file(path).map_err(unreadable)?);
+        let source = source.map_err(Diagnostic::without_excerpt)?;
         let file = std::path::absolute(path).map_err(unreadable)?;
         let name = file.file_stem().unwrap_or_default().to_string_lossy();
         let proxy = Self::parse(&source, &name, file.parent().unwrap_or(&file))?;

@@ -75,7 +75,7 @@ impl Checkpointing {
         let file = self.file.clone().unwrap_or_default();
         let wrong = |cause: &str| Diagnostic::new(format!("the checkpoint {} {cause}", file.display()));
         let afresh = "to start from the beginning, remove the file";
-        let content = match std::fs::read(&file) {
+        let content = match stepwell_model::read_file(&file) {
             Ok(bytes) => {
                 Some(serde_json::from_slice::<Content>(&bytes).map_err(|_| wrong("is not Stepwell's").hint(afresh))?)
             }

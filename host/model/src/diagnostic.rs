@@ -14,6 +14,8 @@ struct Details {
     message: String,
     hint: Option<String>,
     excerpt: Option<Excerpt>,
+    /// Other mistakes in the same file.
+    further: Vec<Diagnostic>,
 }
 
 /// The one line that a diagnostic points at.
@@ -31,7 +33,13 @@ const WIDEST: usize = 2_000;
 impl Diagnostic {
     /// A mistake with no place in a file.
     pub fn new(message: impl Into<String>) -> Self {
-        Self(Box::new(Details { warning: false, message: message.into(), hint: None, excerpt: None }))
+        Self(Box::new(Details {
+            warning: false,
+            message: message.into(),
+            hint: None,
+            excerpt: None,
+            further: Vec::new(),
+        }))
     }
 
     /// A mistake at these bytes of a file's text.
@@ -65,6 +73,12 @@ impl Diagnostic {
         if let Some(Excerpt { file, number, .. }) = self.0.excerpt.take() {
             self.0.message = format!("{file}:{number}: {}", self.0.message);
         }
+        self.0.further = self.0.further.into_iter().map(Self::without_excerpt).collect();
+        self
+    }
+
+    pub(crate) fn followed_by(mut self, further: Vec<Diagnostic>) -> Self {
+        self.0.further = further;
         self
     }
 
@@ -90,7 +104,7 @@ impl Diagnostic {
 
     /// For a terminal. Control characters from the file are shown, never sent.
     pub fn render(&self, colour: bool) -> String {
-        let Details { warning, message, hint, excerpt } = &*self.0;
+        let Details { warning, message, hint, excerpt, further } = &*self.0;
         let level = if *warning { Level::WARNING } else { Level::ERROR };
         let mut group = Group::with_title(level.primary_title(printable(message)));
         if let Some(Excerpt { file, number, line, marked }) = excerpt {
@@ -102,7 +116,8 @@ impl Diagnostic {
         if let Some(hint) = hint {
             group = group.element(Level::HELP.with_name("hint").message(printable(hint)));
         }
-        if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group])
+        let own = if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group]);
+        further.iter().fold(own, |all, next| all + "\n" + &next.render(colour))
     }
 }
 

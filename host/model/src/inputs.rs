@@ -7,7 +7,7 @@ use std::sync::Arc;
 use stepwell_expr::{Value, ValueType};
 
 use crate::document::{Names, Node};
-use crate::plan::{Connection, PersistKey, Plan, Variable, bare_name};
+use crate::plan::{Connection, Listed, PersistKey, Plan, Variable, bare_name};
 use crate::{ConnectionRequest, Diagnostic, Source, Spanned, suggest};
 
 #[derive(Clone, Debug, Default)]
@@ -45,7 +45,7 @@ impl Inputs {
 
     pub fn set_variable(&mut self, plan: &Plan, name: &str, text: &str) -> Result<(), Diagnostic> {
         let variables = &plan.package.step.variables;
-        let Some(index) = variables.iter().position(|variable| *variable.name == *bare_name(name)) else {
+        let Some(index) = variables.position(bare_name(name)) else {
             let hint = match find_parameter(plan, name) {
                 Ok(_) => Some("it is a parameter: use --param".into()),
                 Err(_) => suggest(name, variables.iter().map(|variable| &*variable.name)),
@@ -73,7 +73,8 @@ impl Inputs {
 
     /// None if an expression gives the address. A child package's own connections are never replaced from outside.
     pub fn request(&self, plan: &Plan, connection: &Arc<Connection>) -> Option<ConnectionRequest> {
-        let reachable = || plan.package.connections.iter().any(|own| Arc::ptr_eq(own, connection));
+        let reachable =
+            || plan.package.connections.named(&connection.name).is_some_and(|own| Arc::ptr_eq(own, connection));
         match self.addresses.get(&connection.name).filter(|_| reachable()).cloned() {
             Some((address, base)) => Some(ConnectionRequest { base, ..connection.request(address) }),
             None => connection.address.fixed().map(|address| connection.request(address.clone())),
@@ -103,16 +104,17 @@ impl Plan {
 
 /// On failure, a message and a hint.
 pub fn find_parameter<'a>(plan: &'a Plan, name: &str) -> Result<&'a Arc<Variable>, (String, String)> {
-    let named =
-        |parameter: &&Arc<Variable>| [&parameter.name, &parameter.name[1..], parameter.short_name()].contains(&name);
-    plan.parameters().find(named).ok_or_else(|| {
-        let names = || plan.parameters().map(|parameter| parameter.short_name());
-        let hint = suggest(name, names()).unwrap_or_else(|| match names().collect::<Vec<_>>().join(", ") {
-            all if all.is_empty() => "it has no parameters; --set gives a variable its first value".into(),
-            all => format!("it has: {all}"),
-        });
-        (format!("the package has no parameter `{name}`"), hint)
-    })
+    let among = |own: &'a Listed<Variable>, namespace| own.parameter(namespace, name).map(|at| &own[at]);
+    among(&plan.package.parameters, "$Package").or_else(|| among(&plan.project.parameters, "$Project")).ok_or_else(
+        || {
+            let names = || plan.parameters().map(|parameter| parameter.short_name());
+            let hint = suggest(name, names()).unwrap_or_else(|| match names().collect::<Vec<_>>().join(", ") {
+                all if all.is_empty() => "it has no parameters; --set gives a variable its first value".into(),
+                all => format!("it has: {all}"),
+            });
+            (format!("the package has no parameter `{name}`"), hint)
+        },
+    )
 }
 
 pub(crate) fn first_value(variable: &Variable, text: &str) -> Result<Value, Diagnostic> {

@@ -72,7 +72,7 @@ impl Plan {
                 Some(event) => {
                     let missing = Diagnostic::new(format!("`{}` has no handler for `{event}`", step.name));
                     let handler = step.handlers.iter_mut().find(|(trigger, _)| trigger.to_string() == event);
-                    let graph = &mut handler.ok_or(missing)?.1;
+                    let graph = &mut *handler.ok_or(missing)?.1;
                     member(graph, names.next().ok_or_else(|| Diagnostic::new("name one of the handler's steps"))?)?
                 }
                 None => match &mut step.body {
@@ -90,7 +90,7 @@ impl Plan {
     /// One that the step itself declares.
     pub fn variable_at(&mut self, step: &[String], name: &str) -> Result<&mut Arc<Variable>, Diagnostic> {
         let step = self.step_at(step)?;
-        match step.variables.iter().position(|own| *own.name == *bare_name(name)) {
+        match step.variables.position(bare_name(name)) {
             Some(index) => Ok(&mut step.variables[index]),
             None => Err(Diagnostic::new(format!("`{}` has no variable `{name}` of its own", step.name))
                 .maybe_hint(suggest(bare_name(name), step.variables.iter().map(|own| &*own.name)))),

@@ -19,6 +19,16 @@ impl Period {
     }
 }
 
+impl schemars::JsonSchema for Period {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Duration".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        <Self as crate::plan::Settable>::schema()
+    }
+}
+
 impl FromStr for Period {
     type Err = String;
 

@@ -1,21 +1,17 @@
 //! Operators' files, read from disk or from the catalog.
 
-use std::io::Read;
+use std::io;
 use std::path::Path;
 
 use stepwell_access::Proxy;
 use stepwell_catalog::{CatalogError, Definition, Kind};
-use stepwell_model::{Diagnostic, Limits, Source};
+use stepwell_model::{Diagnostic, Source, read_file};
 
-use crate::stored_tree::too_large;
 use crate::{Rejection, Runner};
 
 pub fn read_definition(kind: Kind, file: &Path) -> Result<Definition, Rejection> {
-    let read = || {
-        let (limit, mut bytes) = (Limits::default().package.bytes(), Vec::new());
-        std::fs::File::open(file)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-        let base = std::path::absolute(file)?.parent().unwrap_or(file).canonicalize()?;
-        if bytes.len() > limit { Err(too_large(limit)) } else { Ok((bytes, base)) }
+    let read = || -> io::Result<_> {
+        Ok((read_file(file)?, std::path::absolute(file)?.parent().unwrap_or(file).canonicalize()?))
     };
     let (bytes, base) = read().map_err(|error| {
         Rejection::NotFound(Diagnostic::new(format!("cannot read the {} {}: {error}", kind.name(), file.display())))

@@ -1,5 +1,6 @@
 //! A named set of parameter values and addresses, which stand in for a package's defaults.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -19,7 +20,7 @@ pub struct Environment {
     pub references: Vec<u64>,
     source: Source,
     base: PathBuf,
-    parameters: Vec<Parameter>,
+    parameters: HashMap<String, Parameter>,
     addresses: Vec<(String, Spanned<String>)>,
 }
 
@@ -45,6 +46,7 @@ impl Environment {
     pub fn parse(Definition { source, base }: Definition) -> Result<Self, Diagnostic> {
         let document: Document = source.parse().map_err(Diagnostic::without_excerpt)?;
         let address = |(name, node): (Spanned<String>, Spanned<Node>)| {
+            check_name(&name, &source)?;
             let wrong = |cause: String| source.error(&name, cause).without_excerpt();
             let inner = ["folder", "database", "http", "smtp"].iter().find_map(|kind| node.only(kind));
             let address = inner.unwrap_or(&node).text(&source);
@@ -55,8 +57,11 @@ impl Environment {
             Ok((name.value, address))
         };
         let addresses = document.connections.into_iter().flatten().map(address).collect::<Result<_, Diagnostic>>()?;
-        let parameters = document.parameters.into_iter().flatten().map(|entry| Parameter::new(entry, &source));
-        let parameters = parameters.collect::<Result<_, _>>()?;
+        let parameters = document.parameters.into_iter().flatten().map(|entry| {
+            check_name(&entry.0, &source)?;
+            Parameter::new(entry, &source).map(|parameter| (parameter.name.clone(), parameter))
+        });
+        let parameters = parameters.collect::<Result<_, Diagnostic>>()?;
         Ok(Self { name: document.name, references: document.references, source, base, parameters, addresses })
     }
 
@@ -76,7 +81,7 @@ impl Environment {
     pub(crate) fn fill_parameters(&self, loaded: &mut Loaded, wanted: fn(&Variable) -> bool) -> Result<(), Diagnostic> {
         for own in loaded.plan.parameters().filter(|own| wanted(own)) {
             let names = [&own.name, &own.name[1..], own.short_name()];
-            let given = names.iter().find_map(|name| self.parameters.iter().find(|given| given.name == *name));
+            let given = names.iter().find_map(|name| self.parameters.get(*name));
             let Some(given) = given.filter(|_| !loaded.inputs.parameters.contains_key(&own.name)) else { continue };
             let wrong = |cause| self.source.error(&given.value, format!("`{}` {cause}", given.name)).without_excerpt();
             if given.sensitive && !own.sensitive {
@@ -84,11 +89,28 @@ impl Environment {
                 return Err(refusal.hint("give the package's parameter `sensitive: true`"));
             }
             let value = given.value.to_value(Some(own.value_type), &self.source);
-            let value = value.map_err(|_| wrong(format!("is not of type {}", own.value_type)))?;
+            let value = value.map_err(|error| match own.sensitive {
+                true => wrong(format!("is not of type {}", own.value_type)),
+                false => wrong(format!("is not of type {}: {}", own.value_type, error.message())),
+            })?;
             loaded.inputs.parameters.insert(own.name.clone(), value);
         }
         Ok(())
     }
+}
+
+/// A name that was mistyped in these ways would fit no package, and be passed over.
+fn check_name(name: &Spanned<String>, source: &Source) -> Result<(), Diagnostic> {
+    let is_unseen = |c: char| !c.is_ascii() && c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}');
+    let is_bare = source.raw(name.span) == name.value;
+    let cause = if name.starts_with(is_unseen) || name.ends_with(is_unseen) {
+        "a no-break space or an invisible character stands beside the name; type the line anew"
+    } else if is_bare && name.replace("::", "").contains([':', '=']) {
+        "a name and its value need a colon and a space between them"
+    } else {
+        return Ok(());
+    };
+    Err(source.error(name, cause).without_excerpt())
 }
 
 impl Parameter {

@@ -128,7 +128,8 @@ fn inputs(plan: &Plan, request: &Request) -> Result<Inputs, Diagnostic> {
     let mut inputs = Inputs::default();
     for file in &request.parameter_files {
         let name = file.display().to_string();
-        let bytes = std::fs::read(file).map_err(|error| Diagnostic::new(format!("cannot read {name}: {error}")))?;
+        let bytes =
+            stepwell_model::read_file(file).map_err(|error| Diagnostic::new(format!("cannot read {name}: {error}")))?;
         inputs.set_parameters(plan, &Source::from_bytes(name, &bytes).map_err(Diagnostic::without_excerpt)?)?;
     }
     for (name, text) in &request.parameters {

@@ -86,7 +86,8 @@ fn password() -> Result<Option<String>, Diagnostic> {
 
 fn read(file: &Path) -> Result<Source, Diagnostic> {
     let name = file.display().to_string();
-    let bytes = std::fs::read(file).map_err(|error| Diagnostic::new(format!("cannot read the key {name}: {error}")))?;
+    let bytes = stepwell_model::read_file(file)
+        .map_err(|error| Diagnostic::new(format!("cannot read the key {name}: {error}")))?;
     Source::from_bytes(name, &bytes).map_err(Diagnostic::without_excerpt)
 }
 

@@ -114,7 +114,7 @@ impl Secret {
             }
             Self::File { path, prefix } => {
                 let path = base.join(path);
-                let bytes = std::fs::read(&path).map_err(|error| format!("{}: {error}", path.display()))?;
+                let bytes = stepwell_model::read_file(&path).map_err(|error| format!("{}: {error}", path.display()))?;
                 (prefix, encoding_rs::UTF_8.decode(&bytes).0.into_owned())
             }
         };

@@ -66,7 +66,8 @@ impl Tls {
     pub(crate) fn roots(&self) -> Result<Vec<CertificateDer<'static>>, AccessError> {
         let Some(file) = self.ca_file() else { return Ok(rustls_native_certs::load_native_certs().certs) };
         let failed = |cause| AccessError::Failed(format!("cannot read the CA file {}: {cause}", file.display()));
-        match CertificateDer::pem_file_iter(file).and_then(Iterator::collect::<Result<Vec<_>, _>>) {
+        let pem = stepwell_model::read_file(file).map_err(|error| failed(error.to_string()))?;
+        match CertificateDer::pem_slice_iter(&pem).collect::<Result<Vec<_>, _>>() {
             Ok(roots) if roots.is_empty() => Err(failed("it holds no PEM certificate".to_owned())),
             read => read.map_err(|error| failed(error.to_string())),
         }

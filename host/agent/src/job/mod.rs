@@ -1,14 +1,14 @@
 //! A job's file, checked as far as it can be by itself.
 
 mod call;
+mod hints;
 mod records;
 mod retry;
 mod step;
 mod values;
 
-use std::collections::BTreeSet;
-
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use stepwell_catalog::{Definition, JobStatus, Kind, check_name};
 use stepwell_model::{Diagnostic, Extensible, Form, Many, Names, Node, Source, Spanned, suggest};
@@ -47,7 +47,7 @@ pub struct Job {
     pub(crate) source: Source,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Document {
     name: Text,
@@ -66,14 +66,14 @@ struct Document {
     notify: Option<Vec<Notify>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Notify {
     pub when: When,
     pub operator: Text,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum When {
     Success,
@@ -92,8 +92,14 @@ impl When {
 }
 
 impl Job {
+    /// The JSON Schema of a job's file.
+    pub fn schema() -> serde_json::Value {
+        stepwell_model::schema_of::<Extensible<Document>>("job")
+    }
+
     pub fn parse(Definition { source, base }: Definition) -> Checked<Job> {
-        let document: Option<Extensible<Document>> = source.parse()?;
+        let explain = |first| source.with_further_mistakes(hints::add(first, &source), Self::schema);
+        let document: Option<Extensible<Document>> = source.parse().map_err(explain)?;
         let Extensible(document) = document.ok_or_else(|| source.error(0..0, "the job's file is empty"))?;
         check_name(&document.name).map_err(|cause| source.error(&document.name, cause))?;
         let (mut schedules, mut shared_schedules) = (Vec::new(), Vec::new());
@@ -106,12 +112,13 @@ impl Job {
         let groups = document.target_groups.into_iter().flatten();
         let groups = groups.map(|(name, entry)| Ok((name.value, Group::check(entry, &source, &base)?)));
         let groups = groups.collect::<Checked<_>>()?;
-        let names: Vec<Text> = document.steps.iter().map(|step| step.0.name.clone()).collect();
-        if names.is_empty() {
+        if document.steps.is_empty() {
             return Err(source.error(&document.steps, "a job needs at least one step"));
         }
-        let mut seen = BTreeSet::new();
-        if let Some(twice) = names.iter().find(|name| !seen.insert(name.as_str())) {
+        let mut names = Names::default();
+        if let Some(twice) =
+            document.steps.iter().map(|step| &step.0.name).find(|own| names.insert((*own).clone(), ()).is_some())
+        {
             return Err(source.error(twice, format!("two steps are named `{}`", twice.value)));
         }
         let mut checker = step::Checker {
@@ -176,7 +183,10 @@ impl Job {
         let mut all = self.schedules.clone();
         for name in &self.shared_schedules {
             let found = runner.catalog()?.definition(Kind::Schedule, name, None);
-            let (revision, Definition { source, .. }) = found.map_err(|e| self.source.error(name, e.to_string()))?;
+            let (revision, Definition { source, .. }) = found.map_err(|error| {
+                let hint = "a name stands for a stored schedule; one of the job's own is written {cron: \"0 3 * * *\"}";
+                self.source.error(name, error.to_string()).hint(hint)
+            })?;
             let schedule = source.parse::<ScheduleEntry>()?.check(&source, Default::default())?;
             all.push(adapt(schedule, revision.applied));
         }

@@ -2,14 +2,16 @@
 
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use stepwell_model::units::Period;
 use stepwell_model::{Backoff, Source, Spanned};
 
 use super::Checked;
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "Retry")]
 pub(crate) struct RetryEntry {
     times: Option<u32>,
     initial: Option<Period>,

@@ -4,6 +4,7 @@ use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use stepwell_catalog::LogLevel;
 use stepwell_expr::ValueType;
@@ -11,14 +12,15 @@ use stepwell_model::units::Period;
 use stepwell_model::{Diagnostic, Form, Names, Node, Source, Span, Spanned, resolve, suggest};
 use stepwell_runner::{Request, is_file_name, is_stored};
 
-use super::{Checked, Records, Retry, RetryEntry, Text, Values, text, values};
+use super::{Checked, Records, Retry, RetryEntry, Text, Values, hints, text, values};
 use crate::targets::{Group, GroupEntry, Output, OutputEntry};
 
 const TARGETS_TIMEOUT: Period = Period::seconds(12 * 60 * 60);
 const USUAL_PARALLELISM: usize = 16;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "Step")]
 pub(super) struct StepEntry {
     pub name: Text,
     #[serde(rename = "description")]
@@ -94,7 +96,7 @@ impl Call {
 pub(super) struct Checker<'a> {
     pub source: &'a Source,
     pub base: &'a Path,
-    pub names: &'a [Text],
+    pub names: &'a Names<()>,
     /// The job's own, for steps that name none.
     pub run_as: Option<Text>,
     pub warnings: Vec<Diagnostic>,
@@ -111,12 +113,15 @@ impl Checker<'_> {
                 return Err(source.error(sql, "a `sql` step needs `targets`: the databases to run it on"));
             }
             (None, Some(sql), None) => {
+                source.check_comments(sql.span, sql, "--")?;
                 values::check(sql, source, &mut self.warnings).map(|()| Work::Sql(sql.value.clone()))?
             }
             _ => return Err(source.error(&entry.name, "a job's step has exactly one of `package`, `dtexec` and `sql`")),
         };
         let targets = entry.targets.map(|Spanned { value, span }| match value {
-            Form::Short(value) => text(&Spanned { value, span }, source).map(Targets::Named),
+            Form::Short(value) => {
+                text(&Spanned { value, span }, source).map(Targets::Named).map_err(|error| hints::add(error, source))
+            }
             Form::Long(group) => Group::check(Spanned { value: *group, span }, source, self.base).map(Targets::Listed),
         });
         let targets = targets.transpose()?;
@@ -136,8 +141,8 @@ impl Checker<'_> {
     }
 
     pub fn position(&self, name: &Text) -> Checked<usize> {
-        self.names.iter().position(|own| own == name).ok_or_else(|| {
-            let hint = suggest(name, self.names.iter().map(|own| own.as_str()));
+        self.names.get_index_of(name).ok_or_else(|| {
+            let hint = suggest(name, self.names.keys().map(|own| own.as_str()));
             self.source.error(name, format!("the job has no step `{}`", name.value)).maybe_hint(hint)
         })
     }
@@ -206,6 +211,7 @@ impl Checker<'_> {
     /// Each value as the command line would give it.
     fn pairs(&self, names: &Option<Spanned<Names<Spanned<Node>>>>) -> Checked<Vec<(String, String)>> {
         let pair = |(name, node): (&Text, &Spanned<Node>)| {
+            self.source.check_backslashes(node.span)?;
             let text = match (&node.value, node.text(self.source)) {
                 (_, Some(text)) => text.value,
                 (Node::Null, _) => "null".into(),

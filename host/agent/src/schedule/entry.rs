@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time, date, time};
 use jiff::tz::TimeZone;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use stepwell_model::units::Period;
 use stepwell_model::{Diagnostic, Many, Node, Source, Span, Spanned};
@@ -19,8 +20,9 @@ const ORIGIN: Date = date(2001, 1, 1);
 const END_OF_DAY: Time = time(23, 59, 59, 0);
 const DAY_SECONDS: u64 = 24 * 60 * 60;
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "Schedule")]
 pub(crate) struct ScheduleEntry {
     pub name: Option<String>,
     #[serde(rename = "description")]

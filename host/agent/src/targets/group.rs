@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use globset::{GlobBuilder, GlobMatcher};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use stepwell_access::{Access, FolderPermit, Permit, Refusal, Scheme};
 use stepwell_model::{ConnectionKind, ConnectionRequest, Source, Spanned};
@@ -10,8 +11,9 @@ use stepwell_model::{ConnectionKind, ConnectionRequest, Source, Spanned};
 use super::address::{Address, Granted, real_path};
 use crate::job::{Checked, Text};
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "Group")]
 pub(crate) struct GroupEntry {
     pub name: Option<String>,
     #[serde(rename = "description")]
@@ -20,8 +22,9 @@ pub(crate) struct GroupEntry {
     exclude: Option<Vec<Spanned<MemberEntry>>>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "Member")]
 struct MemberEntry {
     server: Option<Text>,
     database: Option<Text>,

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use stepwell_access::sql::Session;
 use stepwell_access::{Access, Refusal};
@@ -22,8 +23,9 @@ const MOST_IN_A_COMMIT: usize = 1000;
 type Written = Result<(), (Fault, Again)>;
 type Waiting = (Delivery, oneshot::Sender<Written>);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "Output")]
 pub(crate) struct OutputEntry {
     database: Text,
     table: Text,

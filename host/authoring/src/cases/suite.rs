@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use stepwell_model::{Diagnostic, Extensible, Limits, Names, Node, Source, Spanned, resolve};
+use stepwell_model::{Diagnostic, Extensible, Names, Node, Source, Spanned, resolve};
 
 use super::document::{CaseEntry, StandIn, SuiteFile};
 
@@ -73,12 +73,8 @@ impl Suite {
 
     pub fn load(Found { file, within }: Found) -> Result<Self, Diagnostic> {
         let failed = |error| unreadable(&file, error);
-        let most = Limits::default().package;
-        if file.metadata().map_err(failed)?.len() > most.0 {
-            return Err(unreadable(&file, format_args!("it is larger than {most}")));
-        }
         let name = file.strip_prefix(".").unwrap_or(&file).display().to_string();
-        let source = Source::from_bytes(name, &std::fs::read(&file).map_err(failed)?)?;
+        let source = Source::from_bytes(name, &stepwell_model::read_file(&file).map_err(failed)?)?;
         let document: Option<Extensible<SuiteFile>> =
             source.parse().map_err(|error| mistaken_package(&source).unwrap_or(error))?;
         let Extensible(document) = document.ok_or_else(|| source.error(0..0, "the file has no `cases`"))?;

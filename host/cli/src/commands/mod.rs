@@ -24,6 +24,7 @@ mod prune;
 mod resume;
 mod run;
 mod runs;
+mod schema;
 mod serve;
 mod setup;
 mod show;
@@ -111,8 +112,8 @@ pub enum Command {
     Eval(eval::Eval),
     /// Print a package as a Mermaid flowchart
     Graph(graph::Graph),
-    /// Print the JSON Schema of packages, for editors
-    Schema,
+    /// Print the JSON Schema of packages or of jobs, for editors
+    Schema(schema::Schema),
     /// Print the script that completes commands and options in a shell
     Completions(completions::Completions),
     /// Print the man page, or write one for each command
@@ -156,7 +157,7 @@ impl Command {
             Self::Sign(sign) => sign.execute(),
             Self::Eval(eval) => eval.execute(),
             Self::Graph(graph) => graph.execute(),
-            Self::Schema => say(&serde_json::to_string_pretty(&stepwell_model::schema())?),
+            Self::Schema(schema) => schema.execute(),
             Self::Completions(completions) => completions.execute(),
             Self::Man(man) => man.execute(),
         }

@@ -10,6 +10,9 @@ use serde_json::value::RawValue;
 
 use super::{ValueError, ValueType};
 
+/// The usual readers of JSON stop at 128 levels, and a recorded event puts a few around a value.
+const DEEPEST: usize = 120;
+
 /// One valid JSON document, without white space between its tokens.
 #[derive(Clone, Debug)]
 pub struct Json(Arc<RawValue>);
@@ -59,19 +62,33 @@ impl FromStr for Json {
     fn from_str(text: &str) -> Result<Self, ValueError> {
         let unreadable = |error: serde_json::Error| ValueError::unreadable(text, ValueType::Json, error);
         let raw: &RawValue = serde_json::from_str(text).map_err(unreadable)?;
-        Ok(Self(RawValue::from_string(minify(raw.get())).map_err(unreadable)?.into()))
+        let (minified, depth) = minify(raw.get());
+        if depth > DEEPEST {
+            return Err(ValueError::unreadable(
+                text,
+                ValueType::Json,
+                format_args!("it nests more than {DEEPEST} levels"),
+            ));
+        }
+        Ok(Self(RawValue::from_string(minified).map_err(unreadable)?.into()))
     }
 }
 
-fn minify(valid: &str) -> String {
-    let (mut in_string, mut escaped) = (false, false);
+/// Also gives how deep it nests.
+fn minify(valid: &str) -> (String, usize) {
+    let (mut in_string, mut escaped, mut depth, mut deepest) = (false, false, 0, 0);
     let mut text = valid.to_owned();
     text.retain(|c| {
         in_string ^= c == '"' && !escaped;
         escaped = c == '\\' && !escaped;
+        match c {
+            '[' | '{' if !in_string => (depth, deepest) = (depth + 1, deepest.max(depth + 1)),
+            ']' | '}' if !in_string => depth -= 1,
+            _ => {}
+        }
         in_string || !c.is_ascii_whitespace()
     });
-    text
+    (text, deepest)
 }
 
 impl PartialEq for Json {

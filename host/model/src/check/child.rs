@@ -1,5 +1,6 @@
 //! A step that runs a child package, and what passes between the two.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -46,9 +47,9 @@ impl Checker<'_, '_> {
         let with =
             entry.with.iter().flat_map(|with| &with.value).map(|(name, node)| self.argument(&package, name, node));
         let with: Vec<_> = with.collect::<Checked<_>>()?;
-        let given = |index: usize| with.iter().any(|(own, _)| *own == index);
+        let given: HashSet<usize> = with.iter().map(|(index, _)| *index).collect();
         if let Some((_, missing)) =
-            package.parameters.iter().enumerate().find(|(index, p)| p.required && !given(*index))
+            package.parameters.iter().enumerate().find(|(index, p)| p.required && !given.contains(index))
         {
             let message = format!("{} requires the parameter `{}`", self.loader.tree.name(file), short(missing));
             return Err(self.error(span, message).hint("give it under `with`"));
@@ -79,7 +80,7 @@ impl Checker<'_, '_> {
     }
 
     fn argument(&self, package: &Package, name: &Name, node: &Spanned<Node>) -> Checked<(usize, Setting<Value>)> {
-        let position = package.parameters.iter().position(|own| short(own) == name.value || *own.name == name.value);
+        let position = package.parameters.parameter("$Package", name);
         let index =
             position.ok_or_else(|| self.lacks(package, "parameter", name, package.parameters.iter().map(short)))?;
         let wanted = package.parameters[index].value_type;
@@ -109,7 +110,7 @@ impl Checker<'_, '_> {
 
     fn returned(&self, package: &Package, parent: &Name, own: &Spanned<Node>) -> Checked<(VariableId, VariableId)> {
         let (own, variables) = (self.constant(own)?, &package.step.variables);
-        let position = variables.iter().position(|variable| *variable.name == *bare_name(&own));
+        let position = variables.position(bare_name(&own));
         let index =
             position.ok_or_else(|| self.lacks(package, "variable", &own, variables.iter().map(|v| &*v.name)))?;
         let ((target, to), from) = (self.writable(parent)?, variables[index].value_type);

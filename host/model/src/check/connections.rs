@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Checked, Checker};
 use crate::document::{ConnectionEntry, Name, Names, Node};
-use crate::plan::{Connection, ConnectionId, Setting};
+use crate::plan::{Connection, ConnectionId, Listed, Setting};
 use crate::{ConnectionKind, Spanned, suggest};
 
 impl Checker<'_, '_> {
@@ -12,7 +12,7 @@ impl Checker<'_, '_> {
         &self,
         entries: Option<Names<ConnectionEntry>>,
         of_project: bool,
-    ) -> Checked<Vec<Arc<Connection>>> {
+    ) -> Checked<Listed<Connection>> {
         let declare = |(name, entry): (Name, ConnectionEntry)| {
             if ["", ".", ".."].contains(&name.as_str()) || name.contains(['/', '\\', '=']) {
                 return Err(self.error(&name, "a connection's name cannot be empty or dots, or hold a slash or `=`"));
@@ -44,7 +44,7 @@ impl Checker<'_, '_> {
     }
 
     pub(super) fn connection(&self, name: &Name, kind: Option<ConnectionKind>) -> Checked<ConnectionId> {
-        let Some(index) = self.connections.iter().position(|connection| connection.name == name.value) else {
+        let Some(index) = self.connections.position(name) else {
             let hint = suggest(name, self.connections.iter().map(|connection| connection.name.as_str()));
             let message = format!("there is no connection `{}`", name.value);
             return Err(self.error(name, message).hint("declare it under `connections`").maybe_hint(hint));

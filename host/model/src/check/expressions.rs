@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use stepwell_expr::{Assignment, ExprError, Expression, ValueType};
 
 use super::variables::Unknown;
@@ -18,7 +19,7 @@ struct Resolver<'a, 'b, 'c> {
     checker: &'a Checker<'b, 'c>,
     /// An expression variable may be read from a handler, wherever it is declared.
     has_event: bool,
-    reads: Vec<Reference>,
+    reads: IndexSet<Reference>,
     work: usize,
     hint: Option<String>,
     /// A variable of the newest frame that has no type yet.
@@ -40,12 +41,8 @@ impl Resolver<'_, '_, '_> {
             .maybe_hint(self.hint.take())
     }
 
-    fn finish(self, text: Name, compiled: Expression) -> Checked<Expr> {
-        if self.work > MOST_WORK {
-            let message = format!("the expression would evaluate more than {MOST_WORK} expression variables");
-            return Err(self.checker.error(&text, message).hint("work out a part of it once, in a `set` step"));
-        }
-        Ok(Expr { compiled, reads: self.reads, place: self.checker.place(&text), text: text.value })
+    fn finish(self, text: Name, compiled: Expression) -> Expr {
+        Expr { compiled, reads: self.reads.into_iter().collect(), place: self.checker.place(&text), text: text.value }
     }
 }
 
@@ -71,11 +68,11 @@ impl stepwell_expr::Names for Resolver<'_, '_, '_> {
                 declared.variable.value_type
             }
         };
-        let slot = self.reads.iter().position(|read| *read == reference).unwrap_or_else(|| {
-            self.reads.push(reference);
-            self.reads.len() - 1
-        });
-        Ok((slot, value_type))
+        if self.work > MOST_WORK {
+            self.hint = Some("work out a part of it once, in a `set` step".into());
+            return Err(format!("the expression would evaluate more than {MOST_WORK} expression variables"));
+        }
+        Ok((self.reads.insert_full(reference).0, value_type))
     }
 
     fn target(&mut self, namespace: Option<&str>, name: &str) -> Result<(usize, ValueType), String> {
@@ -104,7 +101,15 @@ impl stepwell_expr::Names for RowResolver<'_, '_, '_> {
 impl<'b, 'c> Checker<'b, 'c> {
     fn resolver(&self) -> Resolver<'_, 'b, 'c> {
         let has_event = self.in_handler;
-        Resolver { checker: self, has_event, reads: Vec::new(), work: 1, hint: None, undeclared: None, target: None }
+        Resolver {
+            checker: self,
+            has_event,
+            reads: IndexSet::new(),
+            work: 1,
+            hint: None,
+            undeclared: None,
+            target: None,
+        }
     }
 
     fn expression_text(&self, node: &Spanned<Node>) -> Checked<Name> {
@@ -123,7 +128,7 @@ impl<'b, 'c> Checker<'b, 'c> {
     pub(super) fn expression(&self, node: &Spanned<Node>) -> Checked<Expr> {
         let (text, mut resolver) = (self.expression_text(node)?, self.resolver());
         let compiled = Expression::compile(&text, &mut resolver).map_err(|error| resolver.explain(&text, error))?;
-        resolver.finish(text, compiled)
+        Ok(resolver.finish(text, compiled))
     }
 
     pub(super) fn row_expression(&self, node: &Spanned<Node>) -> Checked<RowExpr> {
@@ -146,7 +151,7 @@ impl<'b, 'c> Checker<'b, 'c> {
             compiled => compiled.map_err(|error| resolver.explain(&text, error))?,
         };
         let work = resolver.work;
-        Ok((resolver.finish(text, compiled)?, work))
+        Ok((resolver.finish(text, compiled), work))
     }
 
     pub(super) fn condition(&self, node: &Spanned<Node>) -> Checked<Expr> {
@@ -162,7 +167,7 @@ impl<'b, 'c> Checker<'b, 'c> {
             let (text, mut resolver) = (self.expression_text(&node)?, self.resolver());
             let compiled = Assignment::compile(&text, &mut resolver).map_err(|error| resolver.explain(&text, error))?;
             let target = resolver.target.ok_or_else(|| self.error(&text, "expected `@variable = expression`"))?;
-            Ok(Assign { target, value: resolver.finish(text, compiled.value)? })
+            Ok(Assign { target, value: resolver.finish(text, compiled.value) })
         };
         nodes.into_iter().flat_map(|nodes| nodes.0).map(compile).collect()
     }

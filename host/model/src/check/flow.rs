@@ -125,7 +125,7 @@ impl Checker<'_, '_> {
         let connection = self.connection(connection, Some(ConnectionKind::Database))?;
         needs.push(connection);
         let params = params.iter().flatten().map(|node| self.setting(node)).collect::<Checked<_>>()?;
-        Ok(Query { connection, sql: self.setting(&sql.node)?, params })
+        Ok(Query { connection, sql: self.sql_text(&sql.node)?, params })
     }
 
     fn declared_columns(&self, entries: Option<Names<Spanned<Form<ColumnEntry>>>>) -> Checked<Vec<Declared>> {

@@ -20,8 +20,8 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use crate::document::{Extensible, Name, PackageFile, ProjectFile};
-use crate::plan::{Code, CodeId, Connection, Package, Place, Plan, Project, Variable};
+use crate::document::{Extensible, Name, PackageFile, ProjectFile, schema_of};
+use crate::plan::{Code, CodeId, Connection, Listed, Package, Place, Plan, Project, Variable};
 use crate::{CodeTree, Diagnostic, Limits, Source, Span, Spanned, Supplied};
 use variables::Frame;
 
@@ -37,8 +37,8 @@ pub fn load_with(tree: &dyn CodeTree, file: &Path, limits: &Limits, supplied: Op
     let mut loader = Loader { tree, limits, found: Found::default() };
     loader.project()?;
     let shared = &mut loader.found.project.connections;
-    if let Some(supplied) = supplied.filter(|supplied| shared.iter().all(|own| own.name != supplied.name)) {
-        shared.push(Arc::new(supplied.declare(tree.base(tree.root()))));
+    if let Some(supplied) = supplied.filter(|supplied| shared.position(&supplied.name).is_none()) {
+        *shared = shared.iter().cloned().chain([Arc::new(supplied.declare(tree.base(tree.root())))]).collect();
     }
     let package = loader.package(file, None)?;
     let Found { project, code, sources, persistent, .. } = loader.found;
@@ -74,7 +74,7 @@ struct Checker<'a, 'b> {
     file: PathBuf,
     folder: Arc<PathBuf>,
     frames: Vec<Frame>,
-    connections: Vec<Arc<Connection>>,
+    connections: Listed<Connection>,
     /// Of the step that is being checked, within this package.
     path: String,
     in_handler: bool,
@@ -88,7 +88,8 @@ impl<'b> Loader<'b> {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
             read => read.map_err(|error| Diagnostic::new(self.unreadable(&file, &error)))?,
         };
-        let (mut checker, project) = self.open::<Option<ProjectFile>>(&file, &bytes)?;
+        let (mut checker, project) =
+            self.open::<Option<ProjectFile>>(&file, &bytes, || schema_of::<ProjectFile>("project"))?;
         let Some(project) = project else { return Ok(()) };
         let parameters = checker.parameters("$Project", project.parameters)?;
         let connections = checker.declare_connections(project.connections, true)?;
@@ -111,7 +112,7 @@ impl<'b> Loader<'b> {
         let read = self.tree.read(file, self.limits.package.bytes());
         let bytes = read.map_err(|error| blame(self.unreadable(file, &error)))?;
         self.found.callers.push(file.to_owned());
-        let (checker, document) = self.open::<Option<Extensible<PackageFile>>>(file, &bytes)?;
+        let (checker, document) = self.open::<Option<Extensible<PackageFile>>>(file, &bytes, crate::schema)?;
         let Extensible(document) = document.ok_or_else(|| checker.error(0..0, "the package file is empty"))?;
         let package = Arc::new(checker.package(document)?);
         self.found.callers.pop();
@@ -123,10 +124,16 @@ impl<'b> Loader<'b> {
         format!("cannot read {}: {error}", self.tree.name(file))
     }
 
-    fn open<T: DeserializeOwned>(&mut self, file: &Path, bytes: &[u8]) -> Checked<(Checker<'_, 'b>, T)> {
+    fn open<T: DeserializeOwned>(
+        &mut self,
+        file: &Path,
+        bytes: &[u8],
+        schema: fn() -> serde_json::Value,
+    ) -> Checked<(Checker<'_, 'b>, T)> {
         let source = Arc::new(Source::from_bytes(self.tree.name(file), bytes)?);
         let room = self.limits.package.bytes().saturating_sub(self.found.bytes);
-        let (document, expanded) = source.parse_within(room, self.limits.nesting)?;
+        let parsed = source.parse_within(room, self.limits.nesting);
+        let (document, expanded) = parsed.map_err(|first| source.with_further_mistakes(first, schema))?;
         self.found.bytes += expanded;
         self.found.sources.push((file.to_owned(), source.clone()));
         let checker = Checker {
@@ -134,7 +141,7 @@ impl<'b> Loader<'b> {
             file: file.to_owned(),
             folder: Arc::new(file.parent().unwrap_or(file).to_owned()),
             frames: Vec::new(),
-            connections: Vec::new(),
+            connections: Listed::default(),
             path: String::new(),
             in_handler: false,
             deepest: self.found.depth,

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use indexmap::IndexMap;
+
 use super::kind::Kind;
 use super::{Checked, Checker};
 use crate::document::{ConnectionEntry, ControlEntry, Form, Name, Names, RetryEntry, Settings, StepEntry};
@@ -35,7 +37,7 @@ impl Checker<'_, '_> {
             // Addresses may read the package's variables, so these come first.
             let own = checker.declare_connections(connections, false)?;
             let shared = checker.loader.found.project.connections.iter();
-            let unhidden = shared.filter(|shared| own.iter().all(|own| own.name != shared.name));
+            let unhidden = shared.filter(|shared| own.position(&shared.name).is_none());
             checker.connections = own.iter().chain(unhidden).cloned().collect();
             checker.children(settings, effects).map(Body::Sequence)
         })
@@ -102,7 +104,7 @@ impl Checker<'_, '_> {
             return Err(self.error(&name, rule));
         }
         let outer_frames = self.frames.len();
-        let variables = settings.variables.take().map_or(Ok(Vec::new()), |entries| self.declare_variables(*entries))?;
+        let variables = settings.variables.take().map(|entries| self.declare_variables(*entries)).transpose()?;
         let mut effects = Effects::default();
         let body = body(self, &mut settings, &mut effects)?;
         let Effects { mut writes, mut needs, value_into, grace } = effects;
@@ -139,7 +141,7 @@ impl Checker<'_, '_> {
             stop_when,
             transaction,
             run_as: settings.run_as.map(|name| name.as_str().into()),
-            variables,
+            variables: variables.unwrap_or_default(),
             handlers,
             value_into,
             writes,
@@ -149,17 +151,17 @@ impl Checker<'_, '_> {
         Ok(step)
     }
 
-    fn handlers(&mut self, settings: &mut Settings) -> Checked<Vec<(Trigger, Graph)>> {
+    fn handlers(&mut self, settings: &mut Settings) -> Checked<IndexMap<Trigger, Graph>> {
         let mut lists = Vec::new();
         for (event, steps) in settings.handlers.take().into_iter().flat_map(|handlers| *handlers) {
             lists.push((self.trigger(&event)?, steps));
         }
         lists.extend(settings.finally.take().map(|steps| (Trigger::Finally, steps)));
         let (outer, was_in_handler) = (self.path.len(), std::mem::replace(&mut self.in_handler, true));
-        let mut handlers = Vec::new();
+        let mut handlers = IndexMap::new();
         for (trigger, steps) in lists {
             self.path.push_str(&format!("/@{trigger}"));
-            handlers.push((trigger, self.graph(steps, false)?));
+            handlers.insert(trigger, self.graph(steps, false)?);
             self.path.truncate(outer);
         }
         self.in_handler = was_in_handler;
@@ -204,7 +206,7 @@ impl Checker<'_, '_> {
                 needs.push(connection);
                 Ok(StopWhen::Query(ControlQuery {
                     connection,
-                    sql: self.setting(&sql.node)?,
+                    sql: self.sql_text(&sql.node)?,
                     params: params.iter().flatten().map(|node| self.setting(node)).collect::<Checked<_>>()?,
                     every: self.or(every, Period(Duration::from_secs(1)))?,
                 }))

@@ -8,7 +8,7 @@ use super::{Checked, Checker};
 use crate::document::{Form, Many, Name, Node, StepEntry};
 use crate::plan::{
     Body, Code, CodeId, CodeOrigin, ConnectionId, FileAction, FileTask, Language, MailTask, Reference, ScriptTask,
-    SqlInto, SqlParameter, SqlTask, Task, bare_name,
+    Setting, SqlInto, SqlParameter, SqlTask, Task, bare_name,
 };
 use crate::units::Size;
 use crate::{ConnectionKind, Span, Spanned, resolve};
@@ -23,8 +23,8 @@ impl Checker<'_, '_> {
     pub(super) fn script(&mut self, mut entry: StepEntry, effects: &mut Effects) -> Checked<Body> {
         let code = match (entry.script.take(), entry.js.take(), entry.python.take()) {
             (Some(file), ..) => self.code_file(&file)?,
-            (_, Some(text), _) => self.inline_code(Language::JavaScript, *text),
-            (.., text) => self.inline_code(Language::Python, *text.unwrap_or_default()),
+            (_, Some(text), _) => self.inline_code(Language::JavaScript, *text)?,
+            (.., text) => self.inline_code(Language::Python, *text.unwrap_or_default())?,
         };
         Ok(Body::Task(Task::Script(Box::new(self.script_task(code, entry, effects)?))))
     }
@@ -83,11 +83,12 @@ impl Checker<'_, '_> {
         Ok(id)
     }
 
-    fn inline_code(&mut self, language: Language, text: Name) -> CodeId {
+    fn inline_code(&mut self, language: Language, text: Name) -> Checked<CodeId> {
+        self.source.check_comments(text.span, &text, if language == Language::Python { "#" } else { "//" })?;
         let blank = text.len() - text.trim_start().len();
         let first_word = self.source.locate(&text, blank..blank + 1);
         let first_line = self.source.line(first_word).saturating_sub(text[..blank].matches('\n').count()).max(1);
-        self.add_code(language, CodeOrigin::Inline { text: text.value, first_line }, text.span)
+        Ok(self.add_code(language, CodeOrigin::Inline { text: text.value, first_line }, text.span))
     }
 
     fn add_code(&mut self, language: Language, origin: CodeOrigin, span: Span) -> CodeId {
@@ -113,6 +114,13 @@ impl Checker<'_, '_> {
         let id = self.connection(&*name.ok_or_else(missing)?, Some(kind))?;
         effects.needs.push(id);
         Ok(id)
+    }
+
+    pub(super) fn sql_text(&self, node: &Spanned<Node>) -> Checked<Setting<String>> {
+        if let Node::Text(sql) = &node.value {
+            self.source.check_comments(node.span, sql, "--")?;
+        }
+        self.setting(node)
     }
 
     pub(super) fn sql(&self, entry: StepEntry, effects: &mut Effects) -> Checked<Body> {
@@ -144,7 +152,7 @@ impl Checker<'_, '_> {
                 Some(SqlInto::Rows(id))
             }
         };
-        Ok(Body::Task(Task::Sql(Box::new(SqlTask { connection, sql: self.setting(&text)?, params, into }))))
+        Ok(Body::Task(Task::Sql(Box::new(SqlTask { connection, sql: self.sql_text(&text)?, params, into }))))
     }
 
     pub(super) fn file(&self, entry: StepEntry, effects: &mut Effects) -> Checked<Body> {

@@ -7,7 +7,7 @@ use stepwell_expr::{Value, ValueType};
 
 use super::{Checked, Checker};
 use crate::document::{Form, Name, Names, Node, ParameterEntry, ParameterLong, VariableEntry, VariableLong};
-use crate::plan::{PersistKey, Reference, SystemVariable, Variable, VariableId, bare_name};
+use crate::plan::{Listed, PersistKey, Reference, SystemVariable, Variable, VariableId, bare_name};
 use crate::{Spanned, suggest};
 
 #[derive(Default)]
@@ -45,7 +45,7 @@ impl Checker<'_, '_> {
         &mut self,
         namespace: &str,
         entries: Option<Names<ParameterEntry>>,
-    ) -> Checked<Vec<Arc<Variable>>> {
+    ) -> Checked<Listed<Variable>> {
         let mut parameters = Vec::new();
         for (name, entry) in entries.into_iter().flatten() {
             if name.is_empty() || name.contains([':', '=', ']']) {
@@ -73,13 +73,13 @@ impl Checker<'_, '_> {
             }));
         }
         self.frames.push(Frame::of(&parameters));
-        Ok(parameters)
+        Ok(Listed::from_iter(parameters))
     }
 
     /// Adds a frame, unless there is nothing to declare.
-    pub(super) fn declare_variables(&mut self, entries: Names<VariableEntry>) -> Checked<Vec<Arc<Variable>>> {
+    pub(super) fn declare_variables(&mut self, entries: Names<VariableEntry>) -> Checked<Listed<Variable>> {
         if entries.is_empty() {
-            return Ok(Vec::new());
+            return Ok(Listed::default());
         }
         let entries: Vec<(Name, VariableLong)> = entries.into_iter().map(|(name, entry)| (name, long(entry))).collect();
         let mut frame = Frame { positions: HashMap::new(), declared: vec![None; entries.len()] };
@@ -94,8 +94,10 @@ impl Checker<'_, '_> {
         let at = self.frames.len();
         self.frames.push(frame);
 
-        // An expression's type needs those of the variables that it reads, so these are declared first.
-        for first in 0..entries.len() {
+        // An expression's type needs those of the variables that it reads, so these are declared first. It is compiled
+        // anew after each that it waits for, so the plain ones all go ahead.
+        let (plain, computed): (Vec<_>, Vec<_>) = (0..entries.len()).partition(|at| entries[*at].1.expr.is_none());
+        for first in plain.into_iter().chain(computed) {
             let mut waiting = indexmap::IndexSet::from([first]);
             while let Some(&index) = waiting.last().filter(|index| self.frames[at].declared[**index].is_none()) {
                 let (name, entry) = &entries[index];
@@ -115,7 +117,7 @@ impl Checker<'_, '_> {
                 }
             }
         }
-        let variables: Vec<_> = self.frames[at].declared.iter().flatten().map(|one| one.variable.clone()).collect();
+        let variables: Listed<_> = self.frames[at].declared.iter().flatten().map(|one| one.variable.clone()).collect();
         self.loader.found.persistent.extend(variables.iter().filter(|variable| variable.persist.is_some()).cloned());
         Ok(variables)
     }

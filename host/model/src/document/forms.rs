@@ -127,6 +127,18 @@ impl<T: JsonSchema> JsonSchema for Many<T> {
     }
 }
 
+impl<T: JsonSchema> JsonSchema for Extensible<T> {
+    fn schema_name() -> Cow<'static, str> {
+        T::schema_name()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let mut schema = T::json_schema(generator);
+        schema.insert("patternProperties".into(), serde_json::json!({"^x-": true}));
+        schema
+    }
+}
+
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Extensible<T> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         struct Keys<T>(PhantomData<T>);

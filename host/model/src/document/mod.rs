@@ -22,9 +22,12 @@ pub type Names<T> = indexmap::IndexMap<Name, T>;
 
 /// The JSON Schema of a package file.
 pub fn schema() -> serde_json::Value {
-    let generator = schemars::generate::SchemaSettings::draft07().into_generator();
-    let mut schema = generator.into_root_schema_for::<PackageFile>();
-    schema.insert("title".into(), "Stepwell package".into());
-    schema.insert("patternProperties".into(), serde_json::json!({"^x-": true}));
+    schema_of::<Extensible<PackageFile>>("package")
+}
+
+/// The JSON Schema of one kind of file.
+pub fn schema_of<T: schemars::JsonSchema>(kind: &str) -> serde_json::Value {
+    let mut schema = schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<T>();
+    schema.insert("title".into(), format!("Stepwell {kind}").into());
     schema.to_value()
 }

@@ -46,6 +46,7 @@ impl Spanned<Node> {
 
     /// The value, of the given type or else of the type that its spelling suggests.
     pub fn to_value(&self, wanted: Option<ValueType>, source: &Source) -> Result<Value, Diagnostic> {
+        source.check_backslashes(self.span)?;
         let wanted = match (&self.value, wanted) {
             (Node::Null, _) => return Ok(Value::Null),
             (_, Some(wanted)) => wanted,
@@ -68,6 +69,12 @@ impl Spanned<Node> {
             }
             (Node::Integer(number), ValueType::Int32 | ValueType::Int64, _) => {
                 Value::Int64(*number).convert(wanted).map_err(|error| error.to_string())
+            }
+            // Programs that know only one kind of number write 12 as 12.0.
+            (Node::Float(_), ValueType::Int32 | ValueType::Int64, Some(text))
+                if let Ok(whole) = Value::parse(ValueType::Decimal, &text).and_then(|exact| exact.convert(wanted)) =>
+            {
+                Ok(whole)
             }
             (_, _, Some(text)) => Value::parse(wanted, &text).map_err(|error| error.to_string()),
             (_, _, None) => Err(format!("expected one value of type {wanted}")),

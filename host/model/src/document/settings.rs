@@ -181,7 +181,7 @@ with_settings! {
 }
 
 /// `project.yaml`: what all the packages beneath it share.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ProjectFile {
     #[serde(rename = "name")]

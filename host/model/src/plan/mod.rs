@@ -2,6 +2,7 @@
 
 mod container;
 pub mod flow;
+mod listed;
 mod package;
 mod setting;
 mod step;
@@ -10,6 +11,7 @@ mod task;
 mod variable;
 
 pub use container::{Awaited, Child, ChildCall, Collection, Constraint, ForLoop, Foreach, Graph, Join, Part, Selector};
+pub use listed::{Listed, Named};
 pub use package::{Code, CodeId, CodeOrigin, Connection, ConnectionId, Language, Package, Place, Plan, Project};
 pub use setting::{AtLimit, Count, Expr, Forced, MaxErrors, Settable, Setting};
 pub use step::{Body, ControlQuery, Policy, Retry, Step, StopWhen, Trigger};

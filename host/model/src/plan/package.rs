@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Setting, Step, Variable};
+use super::{Listed, Setting, Step, Variable};
 use crate::{ConnectionKind, ConnectionRequest, Diagnostic, Source, Span};
 
 /// The package that was started, with all that it needs.
@@ -22,8 +22,8 @@ pub struct Plan {
 
 #[derive(Debug, Default)]
 pub struct Project {
-    pub parameters: Vec<Arc<Variable>>,
-    pub connections: Vec<Arc<Connection>>,
+    pub parameters: Listed<Variable>,
+    pub connections: Listed<Connection>,
 }
 
 #[derive(Debug)]
@@ -32,9 +32,9 @@ pub struct Package {
     pub id: Option<String>,
     pub version: [i32; 3],
     pub version_id: Option<String>,
-    pub parameters: Vec<Arc<Variable>>,
+    pub parameters: Listed<Variable>,
     /// Its own, then those of the project that it does not hide, by [`ConnectionId`].
-    pub connections: Vec<Arc<Connection>>,
+    pub connections: Listed<Connection>,
     /// The package as a container, under the package's name.
     pub step: Arc<Step>,
     /// How deep its steps nest, child packages included.
@@ -47,7 +47,7 @@ impl Package {
     }
 
     pub fn connection_named(&self, name: &str) -> Option<ConnectionId> {
-        self.connections.iter().position(|connection| connection.name == name).map(ConnectionId)
+        self.connections.position(name).map(ConnectionId)
     }
 }
 

@@ -3,11 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use stepwell_expr::Value;
 
 use super::{
-    Assign, AtLimit, ChildCall, ConnectionId, Count, Expr, ForLoop, Forced, Foreach, Graph, MaxErrors, Place, Setting,
-    Task, Variable, VariableId,
+    Assign, AtLimit, ChildCall, ConnectionId, Count, Expr, ForLoop, Forced, Foreach, Graph, Listed, MaxErrors, Place,
+    Setting, Task, Variable, VariableId,
 };
 use crate::units::Period;
 
@@ -24,8 +25,8 @@ pub struct Step {
     pub stop_when: Option<Box<StopWhen>>,
     pub transaction: Option<ConnectionId>,
     pub run_as: Option<Arc<str>>,
-    pub variables: Vec<Arc<Variable>>,
-    pub handlers: Vec<(Trigger, Graph)>,
+    pub variables: Listed<Variable>,
+    pub handlers: IndexMap<Trigger, Graph>,
     pub value_into: Option<VariableId>,
     /// The outer variables that it or its steps write, sorted. Handlers' writes are not among them.
     pub writes: Vec<VariableId>,
@@ -70,7 +71,7 @@ impl Step {
     }
 
     pub fn handler(&self, trigger: &Trigger) -> Option<&Graph> {
-        self.handlers.iter().find(|(own, _)| own == trigger).map(|(_, graph)| graph)
+        self.handlers.get(trigger)
     }
 
     /// The key that makes it this kind of step.
@@ -124,7 +125,7 @@ pub struct ControlQuery {
 }
 
 /// What runs a list of steps that stands outside the order of its owner.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Trigger {
     Error,
     Warning,

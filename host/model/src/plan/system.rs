@@ -4,7 +4,7 @@ use stepwell_expr::ValueType;
 
 macro_rules! system_variables {
     (always { $($name:ident: $type:ident,)* } in_handlers { $($event_name:ident: $event_type:ident,)* }) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum SystemVariable { $($name,)* $($event_name,)* }
 
         impl SystemVariable {

@@ -43,7 +43,7 @@ impl VariableId {
     pub const PACKAGE_FRAME: usize = 2;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reference {
     Variable(VariableId),
     System(SystemVariable),

@@ -57,7 +57,7 @@ impl Scratch {
                  for another spelling, give the column a `format` under `columns`"
             })?),
             ValueType::Bytes => Value::parse(to, text).map_err(|_| "it is not base64")?,
-            ValueType::Json => Value::parse(to, text).map_err(|_| "it is not JSON")?,
+            ValueType::Json => Value::parse(to, text).map_err(|_| "it is not JSON, or nests too deep")?,
             _ => {
                 let notation = from.notation.unwrap_or(Notation::PLAIN);
                 let hint = || from.notation.map(|of| of.hint(text)).unwrap_or_default();

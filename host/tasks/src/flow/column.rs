@@ -1,6 +1,6 @@
 //! The columns of the rows between two stages.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use stepwell_access::sql::Cell;
 use stepwell_expr::ValueType;
@@ -69,40 +69,75 @@ pub(super) fn names(columns: &[Column]) -> impl Iterator<Item = &str> + Clone {
     columns.iter().map(|column| column.name.as_str())
 }
 
-/// The name as it is spelt, or else the one that differs from it only in letter case.
-pub(super) fn position<'a>(names: impl Iterator<Item = &'a str> + Clone, wanted: &str) -> Option<usize> {
-    let folded = |name: &'a str| name.chars().flat_map(char::to_lowercase);
-    names.clone().position(|name| name == wanted).or_else(|| {
-        let wanted = wanted.to_lowercase();
-        let mut alike = names.enumerate().filter(|(_, name)| folded(name).eq(wanted.chars()));
-        alike.next().filter(|_| alike.next().is_none()).map(|(at, _)| at)
-    })
+/// Finds columns by the name as it is spelt, or else by the one that differs from it only in letter case.
+#[derive(Default)]
+pub(super) struct Index {
+    names: Vec<String>,
+    exact: HashMap<String, usize>,
+    /// None where several have the name.
+    folded: HashMap<String, Option<usize>>,
 }
 
-/// The error says that `owner` has no such column, and what it has.
-pub(super) fn find<'a>(
-    names: impl Iterator<Item = &'a str> + Clone,
-    wanted: &str,
-    owner: &str,
-) -> Result<usize, String> {
-    position(names.clone(), wanted).ok_or_else(|| {
-        let listed = names.clone().take(LISTED).collect::<Vec<_>>().join("`, `");
-        let more = if names.clone().count() > LISTED { " and more" } else { "" };
-        let nearest = suggest(wanted, names).map(|hint| format!(" ({hint})")).unwrap_or_default();
-        format!("{owner} has no column `{wanted}`{nearest}; its columns are `{listed}`{more}")
-    })
+impl Index {
+    pub fn new<'a>(names: impl Iterator<Item = &'a str>) -> Self {
+        let mut index = Self::default();
+        names.for_each(|name| index.push(name));
+        index
+    }
+
+    pub fn of(columns: &[Column]) -> Self {
+        Self::new(names(columns))
+    }
+
+    fn push(&mut self, name: &str) {
+        let at = self.names.len();
+        self.exact.entry(name.to_owned()).or_insert(at);
+        self.folded.entry(name.to_lowercase()).and_modify(|only| *only = None).or_insert(Some(at));
+        self.names.push(name.to_owned());
+    }
+
+    pub fn position(&self, wanted: &str) -> Option<usize> {
+        self.exact.get(wanted).copied().or_else(|| *self.folded.get(&wanted.to_lowercase())?)
+    }
+
+    /// The error says that `owner` has no such column, and what it has.
+    pub fn find(&self, wanted: &str, owner: &str) -> Result<usize, String> {
+        self.position(wanted).ok_or_else(|| {
+            let listed = self.names[..self.names.len().min(LISTED)].join("`, `");
+            let more = if self.names.len() > LISTED { " and more" } else { "" };
+            let nearest = suggest(wanted, self.names.iter().map(String::as_str));
+            let nearest = nearest.map(|hint| format!(" ({hint})")).unwrap_or_default();
+            format!("{owner} has no column `{wanted}`{nearest}; its columns are `{listed}`{more}")
+        })
+    }
+
+    /// The column of the flow that `setting` names.
+    pub fn named_by(&self, setting: &str, wanted: &str) -> Result<usize, Failure> {
+        self.find(wanted, "the flow").map_err(|cause| failure(format!("`{setting}`: {cause}")))
+    }
+
+    /// Among the `columns` that this is the index of, replaces the one of that name, or adds it. Gives its position.
+    pub fn put(&mut self, columns: &mut Vec<Column>, column: Column) -> usize {
+        let Some(at) = self.position(&column.name) else {
+            self.push(&column.name);
+            columns.push(column);
+            return columns.len() - 1;
+        };
+        self.exact.remove(&std::mem::replace(&mut self.names[at], column.name.clone()));
+        self.exact.insert(column.name.clone(), at);
+        columns[at] = column;
+        at
+    }
 }
 
-/// The column of the flow that `setting` names.
-pub(super) fn named_by(setting: &str, columns: &[Column], wanted: &str) -> Result<usize, Failure> {
-    find(names(columns), wanted, "the flow").map_err(|cause| failure(format!("`{setting}`: {cause}")))
-}
-
-/// Replaces the column of that name, or adds it at the end, and gives its position.
-pub(super) fn put(columns: &mut Vec<Column>, column: Column) -> usize {
-    let at = position(names(columns), &column.name).unwrap_or(columns.len());
-    columns.splice(at..columns.len().min(at + 1), [column]);
-    at
+/// Adds each declared column that the first rows lack.
+pub(super) fn add_declared(columns: &mut Vec<Column>, declared: &[String]) {
+    let mut index = Index::of(columns);
+    for name in declared {
+        if index.position(name).is_none() {
+            index.put(columns, Column::new(name, None));
+        }
+    }
 }
 
 pub(super) fn check_names(columns: &[Column], owner: &str) -> Result<(), Failure> {

@@ -16,7 +16,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::file::{FileEnd, OpenFile};
 use self::table::TableEnd;
-use super::column::{self, Column};
+use super::column::{Column, Index};
 use super::pipe::{Pipe, Rows, Shared, broken};
 use super::rejects::Reject;
 use super::{Assembly, Database, failure};
@@ -122,16 +122,17 @@ impl Ends {
 
     fn project(&self, columns: &[Column]) -> Result<Vec<Mapped>, Failure> {
         let (mut renamed, mut is_spoken_for) = (Vec::new(), vec![false; columns.len()]);
+        let index = Index::of(columns);
         for (name, source) in &self.map {
-            let from = column::named_by("map", columns, source)?;
+            let from = index.named_by("map", source)?;
             renamed.push(Mapped { from, column: Column { name: name.clone(), ..columns[from].clone() } });
             is_spoken_for[from] = true;
         }
         for name in &self.drop {
-            is_spoken_for[column::named_by("drop", columns, name)?] = true;
+            is_spoken_for[index.named_by("drop", name)?] = true;
         }
         for (name, source) in &self.map {
-            if let Some(own) = column::position(column::names(columns), name).filter(|at| !is_spoken_for[*at]) {
+            if let Some(own) = index.position(name).filter(|at| !is_spoken_for[*at]) {
                 let own = &columns[own].name;
                 return Err(failure(format!(
                     "two columns of the flow go to `{name}`: `{source}` and `{own}`; \

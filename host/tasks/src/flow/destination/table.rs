@@ -1,5 +1,6 @@
 //! A table as the destination.
 
+use indexmap::IndexSet;
 use stepwell_access::DatabasePermit;
 use stepwell_access::sql::{Batch, Cell, Load, Loader, Table, TableColumn};
 use stepwell_expr::Value;
@@ -8,7 +9,7 @@ use stepwell_model::plan::flow::{Mode, TableDestination};
 
 use super::fit::Fitter;
 use super::{Intake, Mapped};
-use crate::flow::column;
+use crate::flow::column::Index;
 use crate::flow::pipe::{FULL_BATCH, Row, Rows, broken};
 use crate::flow::rejects::Bad;
 use crate::flow::{Assembly, Database, failure};
@@ -94,19 +95,19 @@ impl TableEnd {
                 }
             }
         } else if !mapped.is_empty() {
-            let mut places = Vec::new();
+            let (index, mut places) = (Index::new(names(&table)), IndexSet::new());
             for Mapped { column, .. } in mapped {
-                let at = column::find(names(&table), &column.name, &owner);
+                let at = index.find(&column.name, &owner);
                 let at =
                     at.map_err(|cause| format!("{cause}; give the source's column a place with `map`, or `drop` it"))?;
-                if places.contains(&at) {
+                if !places.insert(at) {
                     return Err(format!("two columns of the flow go to `{}` in {owner}", table.columns[at].name));
                 }
-                places.push(at);
             }
             table.columns = places.into_iter().map(|at| table.columns[at].clone()).collect();
         }
-        let key = self.key.iter().map(|name| column::find(names(&table), name, "`key`: the flow"));
+        let index = Index::new(names(&table));
+        let key = self.key.iter().map(|name| index.find(name, "`key`: the flow"));
         let key = key.collect::<Result<Vec<_>, _>>()?;
         key.iter().for_each(|at| table.columns[*at].refuses_null = true);
         Ok(Load { table, mode: self.mode, key })

@@ -81,7 +81,9 @@ impl Settings {
         let (columns, header_width, mut is_first) = (outlet.columns.clone(), record.fields.len(), true);
         while is_first && !self.has_header || splitter.next(&mut file, &mut record, &shared)? {
             let text = &file.text;
-            match self.flaw(text, &record, &columns) {
+            let underline = (is_first && self.has_header && is_underline(text, &record, &columns))
+                .then(|| "the row only underlines the header; with sqlcmd, leave both out with `-h -1`".into());
+            match underline.or_else(|| self.flaw(text, &record, &columns)) {
                 None => {
                     record.fields[..columns.len()]
                         .iter()
@@ -114,11 +116,14 @@ impl Settings {
     /// Passes over what precedes the header, and gives the delimiter, which Excel's line `sep=;` may name.
     fn start(&self, file: &mut TextFile) -> Result<Option<u8>, Failure> {
         file.read_more()?;
-        let named = match file.text.as_bytes() {
-            [b's', b'e', b'p', b'=', named, b'\r' | b'\n', ..] if *named != b'"' => Some(*named),
+        let first = file.text.split(['\r', '\n']).next().unwrap_or_default();
+        let named = match first.trim_matches('"').as_bytes().split_last() {
+            Some((named, key)) if key.eq_ignore_ascii_case(b"sep=") => Some(*named),
             _ => None,
         };
-        for _ in 0..self.skip.max(named.is_some().into()) {
+        // Windows PowerShell's Export-Csv starts with the rows' type.
+        let has_preamble = named.is_some() || first.starts_with("#TYPE ");
+        for _ in 0..self.skip.max(has_preamble.into()) {
             if file.next_line()?.is_none() {
                 break;
             }
@@ -174,10 +179,9 @@ impl Settings {
             return Some(format!("the row has {fields} where the file has {columns}"));
         }
         let is_name = |(field, column): (&Field, &Column)| {
-            let own = &text.as_bytes()[field.start..field.end];
-            own.strip_prefix("\u{feff}".as_bytes()).unwrap_or(own).trim_ascii() == column.name.as_bytes()
+            text.as_bytes()[field.start..field.end].trim_ascii() == column.name.as_bytes()
         };
-        (self.has_header && wanted > 1 && fields.iter().zip(columns).all(is_name))
+        (self.has_header && (wanted > 1 || record.follows_mark) && fields.iter().zip(columns).all(is_name))
             .then(|| "the row repeats the header".into())
     }
 
@@ -190,6 +194,15 @@ impl Settings {
         let text = if self.trims == Some(true) { text.trim() } else { text };
         if self.null_text.as_deref() == Some(text) { Cell::Null } else { Cell::Text(text) }
     }
+}
+
+/// Dashes beneath each name, at least as long as it.
+fn is_underline(text: &str, record: &Record, columns: &[Column]) -> bool {
+    let underlines = |(field, column): (&Field, &Column)| {
+        let own = text[field.start..field.end].trim();
+        own.len() >= column.name.chars().count() && own.bytes().all(|byte| byte == b'-')
+    };
+    record.end - record.start > 2 * columns.len() && record.fields.iter().zip(columns).all(underlines)
 }
 
 fn has_number(text: &str, record: &Record) -> bool {

@@ -7,6 +7,7 @@ use crate::flow::column::MOST_COLUMNS;
 use crate::flow::pipe::Shared;
 
 pub(super) const USUAL_DELIMITERS: [u8; 4] = *b";\t|,";
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Quoting {
@@ -33,6 +34,8 @@ pub(super) struct Record {
     pub end: usize,
     /// Something other than a delimiter follows a closing quote.
     pub has_stray_quote: bool,
+    /// A byte order mark stood before it.
+    pub follows_mark: bool,
 }
 
 enum Scan {
@@ -103,6 +106,9 @@ impl Splitter {
     #[inline]
     fn scan(&self, bytes: &[u8], start: usize, is_whole: bool, record: &mut Record) -> Scan {
         record.fields.clear();
+        // Files that were joined keep their byte order marks.
+        record.follows_mark = bytes[start..].starts_with(BYTE_ORDER_MARK);
+        let start = if record.follows_mark { start + BYTE_ORDER_MARK.len() } else { start };
         (record.start, record.has_stray_quote) = (start, false);
         let (mut at, mut lines) = (start, 1);
         loop {

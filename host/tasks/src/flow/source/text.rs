@@ -75,6 +75,10 @@ impl TextFile {
             format!("the text is not {name}; set `encoding`, which for a file from Windows is often windows-1252")
         });
         self.is_whole = is_last && self.obstacle.is_none();
+        // DOS ends a file with Ctrl-Z, and so does `copy a+b`.
+        if self.is_whole && self.text.ends_with('\u{1a}') {
+            self.text.pop();
+        }
         self.shared.percent.store((self.read * 100 / self.size.max(1)).min(100) as i32, Relaxed);
         self.read += self.bytes.len() as u64;
         Ok(())
@@ -86,6 +90,15 @@ impl TextFile {
         if self.read == 0 && !bytes.is_empty() {
             if [&b"PK\x03\x04"[..], b"\x1f\x8b", b"\xd0\xcf\x11\xe0"].iter().any(|magic| bytes.starts_with(magic)) {
                 return Some("it is an archive or a workbook, not text");
+            }
+            let starts = |tag: &&str| {
+                self.text.trim_start().get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag))
+            };
+            if ["<!doctype html", "<html", "<?xml ", "%PDF-"].iter().any(starts) {
+                return Some("it is a web page, XML or a PDF, not rows of text");
+            }
+            if bytes.starts_with(b"\xff\xfe\0\0") || bytes.starts_with(b"\0\0\xfe\xff") {
+                return Some("it is UTF-32; save it as UTF-8");
             }
             match ([UTF_16LE, UTF_16BE].contains(&encoding), bytes.iter().take(4).any(|byte| *byte == 0)) {
                 (false, true) => return Some("it starts like UTF-16; set `encoding` to utf-16le or utf-16be"),

@@ -7,7 +7,7 @@ use stepwell_model::{Failure, Reason};
 
 use crate::flow::Assembly;
 use crate::flow::coerce::{Scratch, as_cell};
-use crate::flow::column::{self, Column, type_of};
+use crate::flow::column::{Column, Index, type_of};
 use crate::flow::notation::Notation;
 use crate::flow::pipe::{Pipe, Row, each_row};
 use crate::flow::rejects::Bad;
@@ -69,16 +69,14 @@ impl Assembly<'_> {
         let each = each.iter().map(|(name, expr)| Ok((name.clone(), self.bind(expr)?)));
         let (each, largest) = (each.collect::<Result<Vec<_>, Failure>>()?, self.shared.largest_row());
         each_row(&self.shared, input, move |given| {
-            let (mut columns, mut origins) = (given.to_vec(), inputs(given));
+            let (mut columns, mut index, mut origins) = (given.to_vec(), Index::of(given), inputs(given));
             let (mut compiled, mut values, mut room) = (Vec::new(), Vec::new(), String::new());
             for (name, bound) in each {
-                let one = bound.compile(&columns, &origins, format!("deriving `{name}`"))?;
+                let one = bound.compile(&columns, &index, &origins, format!("deriving `{name}`"))?;
                 let of = Column::new(name, Some(one.expression.value_type()));
                 let is_date = one.expression.result_type() == Type::DbDate;
-                let at = column::put(
-                    &mut columns,
-                    Column { is_date, notation: one.notation(), is_secret: one.is_secret, ..of },
-                );
+                let at = index
+                    .put(&mut columns, Column { is_date, notation: one.notation(), is_secret: one.is_secret, ..of });
                 origins.resize(columns.len(), Origin::Input(0));
                 origins[at] = Origin::Derived(compiled.len());
                 compiled.push(one);
@@ -103,7 +101,7 @@ impl Assembly<'_> {
     pub(in crate::flow) fn filter(&self, input: Pipe, condition: &RowExpr) -> Result<Pipe, Failure> {
         let bound = self.bind(condition)?;
         each_row(&self.shared, input, move |given| {
-            let compiled = bound.compile(given, &inputs(given), "in the filter".into())?;
+            let compiled = bound.compile(given, &Index::of(given), &inputs(given), "in the filter".into())?;
             if compiled.expression.value_type() != ValueType::Bool {
                 let cause =
                     format!("a filter must be true or false, but its type is {}", compiled.expression.value_type());
@@ -138,8 +136,14 @@ impl Origin {
 }
 
 impl Bound {
-    fn compile(&self, columns: &[Column], origins: &[Origin], label: String) -> Result<Compiled, Failure> {
-        let mut names = Resolver { bound: self, columns, origins, slots: Vec::new(), is_secret: false };
+    fn compile(
+        &self,
+        columns: &[Column],
+        index: &Index,
+        origins: &[Origin],
+        label: String,
+    ) -> Result<Compiled, Failure> {
+        let mut names = Resolver { bound: self, columns, index, origins, slots: Vec::new(), is_secret: false };
         let expression =
             Expression::compile(&self.expr.text, &mut names).map_err(|error| self.failure(&explain(error)))?;
         Ok(Compiled { expression, slots: names.slots, is_secret: names.is_secret, largest: self.largest, label })
@@ -158,6 +162,7 @@ fn explain(error: ExprError) -> String {
 struct Resolver<'a> {
     bound: &'a Bound,
     columns: &'a [Column],
+    index: &'a Index,
     origins: &'a [Origin],
     slots: Vec<Slot>,
     is_secret: bool,
@@ -171,7 +176,7 @@ impl Resolver<'_> {
     }
 
     fn add_column(&mut self, name: &str, cast: Option<ValueType>) -> Result<(usize, Type), String> {
-        let at = column::find(column::names(self.columns), name, "the flow")?;
+        let at = self.index.find(name, "the flow")?;
         let column = &self.columns[at];
         let of = if column.is_date { Some(Type::DbDate) } else { column.value_type.and_then(Type::of) };
         let slot = Slot::Column { origin: self.origins[at], column: column.clone(), cast };

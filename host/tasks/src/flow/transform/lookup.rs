@@ -11,7 +11,7 @@ use stepwell_model::Failure;
 use stepwell_model::plan::flow::{Lookup, Missing};
 
 use crate::flow::coerce::Scratch;
-use crate::flow::column::{self, Column};
+use crate::flow::column::{Column, Index};
 use crate::flow::pipe::{Pipe, Row, each_row};
 use crate::flow::rejects::Bad;
 use crate::flow::{Assembly, failure};
@@ -54,21 +54,19 @@ impl Assembly<'_> {
     }
 
     pub(in crate::flow) fn lookup(&self, input: Pipe, lookup: &Lookup, fetched: Fetched) -> Result<Pipe, Failure> {
+        let fetched_names = Index::of(&fetched.columns);
         let theirs = |pairs: &[(String, String)]| {
-            let find = |(own, name): &(String, String)| {
-                Ok((own.clone(), column::find(column::names(&fetched.columns), name, "the lookup's query")?))
-            };
+            let find =
+                |(own, name): &(String, String)| Ok((own.clone(), fetched_names.find(name, "the lookup's query")?));
             pairs.iter().map(find).collect::<Result<Vec<_>, String>>().map_err(failure)
         };
         let (matches, take, missing) = (theirs(&lookup.matches)?, theirs(&lookup.take)?, lookup.missing);
         each_row(&self.shared, input, move |given| {
-            let own = matches
-                .iter()
-                .map(|(name, _)| column::named_by("match", given, name))
-                .collect::<Result<Vec<_>, _>>()?;
+            let mut names = Index::of(given);
+            let own = matches.iter().map(|(name, _)| names.named_by("match", name)).collect::<Result<Vec<_>, _>>()?;
             let (mut columns, mut taken) = (given.to_vec(), vec![None; given.len()]);
             for (name, from) in &take {
-                let at = column::put(&mut columns, Column { name: name.clone(), ..fetched.columns[*from].clone() });
+                let at = names.put(&mut columns, Column { name: name.clone(), ..fetched.columns[*from].clone() });
                 taken.resize(columns.len(), None);
                 taken[at] = Some(*from);
             }

@@ -13,7 +13,7 @@ use stepwell_sandbox::{RowBatch, RowPort};
 use tokio::sync::mpsc;
 
 use crate::flow::coerce::{Scratch, is_canonical_decimal, plain_datetime};
-use crate::flow::column::{self, Column, check_names, type_of};
+use crate::flow::column::{self, Column, Index, check_names, type_of};
 use crate::flow::pipe::{self, Outlet, Pipe, Rows, broken};
 use crate::flow::rejects::{Bad, Reject};
 use crate::flow::{Assembly, failure};
@@ -110,7 +110,10 @@ impl RowPort for Port {
     }
 
     fn reject(&mut self, line: u64, column: Option<String>, reason: String) -> BoxFuture<'_, Result<(), Failure>> {
-        let at = column.as_deref().and_then(|name| column::position(column::names(&self.read.columns), name));
+        let at = column.as_deref().and_then(|name| {
+            let columns = &self.read.columns;
+            column::names(columns).position(|own| own == name).or_else(|| Index::of(columns).position(name))
+        });
         let reject = match (self.read.each().find(|row| row.line == line), at) {
             (Some(row), Some(at)) => Bad::value(&row.columns()[at], row.cell(at), reason).of(row),
             (Some(row), None) => Reject { column, ..Bad::row(reason).of(row) },
@@ -175,8 +178,12 @@ impl Intake {
         let mut columns: Vec<_> = names.iter().map(|name| Column::new(name, None)).collect();
         check_names(&columns, "the script's batch")?;
         first.cells().zip((0..names.len()).cycle()).for_each(|(cell, at)| columns[at].admit(cell));
+        let index = Index::of(given);
         for column in &mut columns {
-            let Some(known) = given.iter().find(|known| known.name == column.name) else { continue };
+            let Some(known) = index.position(&column.name).map(|at| &given[at]).filter(|own| own.name == column.name)
+            else {
+                continue;
+            };
             let is_number = |column: &Column| column.value_type.is_some_and(|of| of.is_number());
             let has_only_whole_numbers = column.value_type == Some(stepwell_expr::ValueType::Int64) && is_number(known);
             if [None, known.value_type].contains(&column.value_type)
@@ -186,11 +193,7 @@ impl Intake {
             }
             column.is_secret = known.is_secret;
         }
-        for name in &self.declared {
-            if column::position(column::names(&columns), name).is_none() {
-                columns.push(Column::new(name, None));
-            }
-        }
+        column::add_declared(&mut columns, &self.declared);
         // Any text may have been made from any field of the file.
         if let Some(doubted) = given.iter().find_map(Column::doubted_notation) {
             columns.iter_mut().for_each(|column| column.notation = Some(doubted));

@@ -8,7 +8,7 @@ use stepwell_model::plan::flow::Declared;
 
 use crate::flow::Assembly;
 use crate::flow::coerce::Scratch;
-use crate::flow::column::{Column, named_by};
+use crate::flow::column::{Column, Index};
 use crate::flow::pipe::{Pipe, Row, each_row};
 use crate::flow::rejects::Bad;
 
@@ -23,8 +23,9 @@ impl Assembly<'_> {
         let declared = declared.to_vec();
         each_row(&self.shared, input, move |given| {
             let (mut columns, mut types, mut scratch) = (given.to_vec(), vec![None; given.len()], Scratch::default());
+            let index = Index::of(given);
             for one in declared {
-                let at = named_by("columns", given, &one.name)?;
+                let at = index.named_by("columns", &one.name)?;
                 columns[at] = Column {
                     value_type: Some(one.value_type),
                     is_date: one.is_date,
