@@ -19,5 +19,6 @@ mod languages;
 mod python;
 mod samples;
 mod sandbox;
+pub mod server;
 pub mod sql;
 pub mod support;

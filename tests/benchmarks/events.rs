@@ -10,7 +10,7 @@ const EVENTS: u32 = 1_000_000;
 const ROUNDS: usize = 3;
 
 /// The default limit would cut the log at about 450,000 of these.
-fn talking(bench: &Bench, name: &str, mut step: Value) -> Words {
+pub fn talking(bench: &Bench, name: &str, mut step: Value) -> Words {
     bench.write("proxy.yaml", "{name: talkative, limits: {log: 1GiB}}");
     step["name"] = "Talk".into();
     [bench.package(name, json!({"steps": [step]})), words(&["--proxy", "proxy.yaml"])].concat()

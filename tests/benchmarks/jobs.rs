@@ -9,20 +9,20 @@ use serde_json::{Value, json};
 
 use crate::bench::{Bench, Words, words};
 
-const STEPWELL: &str = env!("CARGO_BIN_EXE_stepwell");
+pub const STEPWELL: &str = env!("CARGO_BIN_EXE_stepwell");
 const JOBS: usize = 1_000;
 const SCHEDULES: usize = 10_000;
 const TARGETS: usize = 1_000;
 const IDLE: Duration = Duration::from_secs(10);
 
-struct Server {
+pub struct Server {
     child: Child,
-    lines: Lines<BufReader<ChildStdout>>,
+    pub lines: Lines<BufReader<ChildStdout>>,
 }
 
 impl Server {
-    fn start(bench: &Bench) -> Server {
-        let mut child = bench.command(&words(&[STEPWELL, "serve"])).stdout(Stdio::piped()).spawn().unwrap();
+    pub fn start(bench: &Bench, listening: &str) -> Server {
+        let mut child = bench.command(&words(&[STEPWELL, "serve", listening])).stdout(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
         lines.next().unwrap().unwrap();
         Server { child, lines }
@@ -44,7 +44,7 @@ impl Drop for Server {
 }
 
 /// Each job runs a package with one JavaScript step.
-fn apply_jobs(bench: &Bench, count: usize, schedules: impl Fn(usize) -> Value) {
+pub fn apply_jobs(bench: &Bench, count: usize, schedules: impl Fn(usize) -> Value) {
     bench.write("p.yaml", "steps: [{name: A, js: '0'}]");
     let files: Words = (0..count).map(|job| format!("j{job}.yaml")).collect();
     for (job, file) in files.iter().enumerate() {
@@ -61,7 +61,7 @@ pub fn due_at_once(bench: &Bench) {
     };
     schedule(Timestamp::now() + SignedDuration::from_hours(24));
     apply_jobs(bench, JOBS, |_| json!("together"));
-    let mut server = Server::start(bench);
+    let mut server = Server::start(bench, "--no-listen");
     for round in 1..=3 {
         let due = Timestamp::from_second(Timestamp::now().as_second() + 3).unwrap();
         schedule(due);
@@ -88,7 +88,7 @@ pub fn idle(bench: &Bench) {
     let cron = |at: usize| json!({"cron": format!("{} {} {} {month} *", at % 60, at / 60 % 24, at / 1440 + 1)});
     apply_jobs(bench, JOBS, |job| (0..SCHEDULES / JOBS).map(|own| cron(own * JOBS + job)).collect());
     let started = std::time::Instant::now();
-    let server = Server::start(bench);
+    let server = Server::start(bench, "--listen=0");
     let (ready, before) = (started.elapsed(), server.processor_time());
     std::thread::sleep(IDLE);
     let used = server.processor_time() - before;

@@ -3,6 +3,8 @@
 mod bench;
 mod cpu;
 mod events;
+#[path = "../history/fill.rs"]
+mod fill;
 mod flow_rows;
 mod import;
 mod jobs;
@@ -14,6 +16,7 @@ mod peers;
 mod postgres_server;
 mod python;
 mod scaling;
+mod server;
 mod sql_rows;
 mod step_cost;
 
@@ -33,6 +36,8 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("jobs-idle", jobs::idle),
     ("jobs-targets", jobs::targets),
     ("import", import::run),
+    ("server-reads", server::reads),
+    ("server-runs", server::runs),
     ("scaling", scaling::run),
     ("cpu", cpu::run),
     ("sql-rows", sql_rows::run),

@@ -55,6 +55,11 @@ impl Process {
         self
     }
 
+    /// What has been waited for so far.
+    pub fn stdout(&self) -> &str {
+        &self.stdout
+    }
+
     pub fn pid(&self) -> u32 {
         self.child.id()
     }

@@ -85,8 +85,22 @@ impl Agent {
         step: Option<&str>,
         cause: &str,
     ) -> Result<JoinHandle<JobRun>, Rejection> {
+        self.begin(name, step, cause).map(|(_, ended)| ended)
+    }
+
+    /// As [`Agent::start`], but also gives the job run as it begins.
+    pub fn begin(
+        self: &Arc<Self>,
+        name: &str,
+        step: Option<&str>,
+        cause: &str,
+    ) -> Result<(JobRun, JoinHandle<JobRun>), Rejection> {
         let (job, run) = begin_stored(&self.runner, name, step, cause, Some(&self.presence))?;
-        Ok(self.launch(Arc::new(job), run))
+        Ok((run.clone(), self.launch(Arc::new(job), run)))
+    }
+
+    pub fn runner(&self) -> &Arc<Runner> {
+        &self.runner
     }
 
     /// Stops every job that runs here, and tells whether there was any. A second stop ends `finally` steps too.
@@ -167,7 +181,7 @@ pub fn queue(runner: &Runner, name: &str, step: Option<&str>, cause: &str) -> Re
 }
 
 /// For a history or a notification, where no line of a file belongs: it might hold a secret.
-pub(crate) fn explain(rejection: Rejection) -> String {
+pub fn explain(rejection: Rejection) -> String {
     let lines = rejection.into_diagnostics().into_iter().map(|mistake| {
         let shown = mistake.without_excerpt().to_string();
         let lines = shown.trim_start_matches("error: ").lines().map(|line| line.trim_start_matches([' ', '|', '=']));

@@ -16,7 +16,7 @@ mod targets;
 mod timetable;
 mod usage;
 
-pub use agent::{Agent, Report, queue};
+pub use agent::{Agent, Report, explain, queue};
 pub use apply::{Binding, Stored, apply, apply_job};
 pub use job::Job;
 pub use schedule::Schedules;

@@ -128,7 +128,7 @@ impl Catalog {
     pub fn remove_definition(&self, kind: Kind, name: &str) -> Result<()> {
         let dependants: &[&str] = match kind {
             Kind::Job => &["DELETE FROM job WHERE name = ?1", "DELETE FROM job_proxy WHERE job = ?1"],
-            Kind::Proxy => &["DELETE FROM job_proxy WHERE proxy = ?1"],
+            Kind::Proxy => &["DELETE FROM job_proxy WHERE proxy = ?1", "DELETE FROM token_proxy WHERE proxy = ?1"],
             Kind::Alert => &["DELETE FROM alert_response WHERE alert = ?1"],
             _ => &[],
         };

@@ -27,6 +27,7 @@ mod stop;
 mod testing;
 #[cfg(test)]
 mod tests;
+mod token;
 mod writer;
 
 use std::path::Path;
@@ -48,6 +49,7 @@ pub use reports::{ListedRun, OpenRun, RunSearch, StartedBy};
 pub use retention::{DEFAULT_RETENTION, Prune};
 pub use run::{NewRun, Run, RunFilter, Status};
 pub use stop::StopOutcome;
+pub use token::{Role, Token, TokenDigest};
 pub use writer::RunWriter;
 
 use database::Database;

@@ -57,6 +57,12 @@ impl Runner {
         }
     }
 
+    /// For reading plans and definitions, on a connection of its own.
+    pub fn reader(&self) -> stepwell_catalog::Result<Runner> {
+        let catalog = self.catalog()?.reader()?.into();
+        Ok(Self { catalog, ..Self::open(self.home.clone(), self.cache.clone()) })
+    }
+
     fn sandbox(&self, limits: &Limits) -> Result<Arc<Sandbox>, Diagnostic> {
         if let Some(sandbox) = self.sandbox.get() {
             return Ok(sandbox.clone());

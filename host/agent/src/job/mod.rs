@@ -214,6 +214,10 @@ impl Job {
         Ok(Group::check(source.parse()?, &source, &base)?)
     }
 
+    pub fn step_names(&self) -> impl Iterator<Item = &str> {
+        self.steps.iter().map(|step| step.name.as_str())
+    }
+
     /// Where a run begins.
     pub(crate) fn position(&self, step: Option<&str>) -> Result<usize, Rejection> {
         let Some(wanted) = step else { return Ok(self.first_step) };

@@ -58,11 +58,11 @@ pub fn with_agent(grants: Grants, detail: Detail, work: impl AsyncFnOnce(Arc<Age
 
 /// The first signal stops the jobs and the second their `finally`. After that, or while no job runs, one ends the
 /// process. `first` is the number of the next signal.
-pub fn stop_at_signals(agent: Arc<Agent>, mut signals: Signals, first: u32) {
+pub fn stop_at_signals(stop_all: impl Fn() -> bool + Send + 'static, mut signals: Signals, first: u32) {
     tokio::spawn(async move {
         for signal in first.. {
             signals.next().await;
-            if signal > 2 || !agent.stop_all() {
+            if signal > 2 || !stop_all() {
                 std::process::exit(Exit::Stopped as i32);
             }
         }

@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use console::{Alignment, measure_text_width, pad_str, style};
-use stepwell_access::{Access, Grants, smallest_proxy};
-use stepwell_expr::Value;
-use stepwell_model::plan::Setting;
-use stepwell_model::{ConnectionKind, ConnectionRequest};
+use stepwell_access::{Grants, smallest_proxy};
+use stepwell_expr::ValueType;
 use stepwell_runner::{Report, Request};
+use stepwell_server::views::{ConnectionView, PackageView, ParameterView};
 
 use super::launch;
 use crate::arguments::RequestOptions;
@@ -36,11 +35,11 @@ impl Check {
             exit::report(&report.plan.warnings);
             let granted = if report.granted { ", and the grants are enough" } else { "" };
             let verdict = format!("{} is valid{granted}.", one_line(&report.plan.package.step.name));
-            let proxies = report.needs.proxies.iter().map(|(name, _)| vec![name.to_string()]).collect();
+            let asks = PackageView::new(&report.plan, &report.inputs);
             let mut sections = vec![
-                section("Parameters", parameters(&report)),
-                section("Connections", connections(&report)?),
-                section("Proxies named by run_as", proxies),
+                section("Parameters", asks.parameters.into_iter().map(parameter).collect()),
+                section("Connections", asks.connections.into_iter().map(connection).collect()),
+                section("Proxies named by run_as", asks.proxies.into_iter().map(|name| vec![name]).collect()),
                 Some(verdict),
             ];
             if let Some(file) = &self.write_proxy {
@@ -62,61 +61,27 @@ impl Check {
     }
 }
 
-fn parameters(report: &Report) -> Vec<Vec<String>> {
-    let rows = report.plan.parameters().map(|parameter| {
-        let value = match (parameter.required, parameter.sensitive, &parameter.initial) {
-            (true, true, _) => "required, sensitive".to_owned(),
-            (true, false, _) => "required".to_owned(),
-            (false, true, _) => "sensitive".to_owned(),
-            (false, false, Value::String(text)) => format!("default \"{text}\""),
-            (false, false, value) => format!("default {value}"),
-        };
-        let description = parameter.description.clone().unwrap_or_default();
-        vec![parameter.short_name().to_owned(), parameter.value_type.to_string(), value, description]
-    });
-    rows.collect()
-}
-
-fn connections(report: &Report) -> anyhow::Result<Vec<Vec<String>>> {
-    // With nothing granted, each refusal names the flag that is needed.
-    let nothing = Access::new(Grants::default(), Vec::new())?;
-    let mut rows = Vec::new();
-    for need in &report.needs.connections {
-        let how = match &need.run_as {
-            Some(proxy) => format!("granted by the proxy {proxy}"),
-            None => {
-                nothing.proxy(None)?.permit(&need.request).err().and_then(|refusal| refusal.cure).unwrap_or_default()
-            }
-        };
-        rows.push(vec![need.request.name.clone(), kind(&need.request), need.request.address.clone(), how]);
-    }
-    for connection in &report.plan.package.connections {
-        if let Setting::Computed(address) = &connection.address
-            && report.inputs.request(&report.plan, connection).is_none()
-        {
-            let how = "an expression: its grant is checked as each step starts".to_owned();
-            rows.push(vec![
-                connection.name.clone(),
-                kind(&connection.request(String::new())),
-                address.text.clone(),
-                how,
-            ]);
-        }
-    }
-    Ok(rows)
-}
-
-/// A server's login, not the connection, decides what may be written there.
-fn kind(request: &ConnectionRequest) -> String {
-    let is_file = request.kind == ConnectionKind::Folder || request.address.starts_with("sqlite:");
-    let mode = if request.write {
-        ", writable"
-    } else if is_file {
-        ", read-only"
-    } else {
-        ""
+fn parameter(
+    ParameterView { name, value_type, required, sensitive, default, description, .. }: ParameterView,
+) -> Vec<String> {
+    let value = match (default, required, sensitive) {
+        (Some(text), ..) if value_type == ValueType::String.to_string() => format!("default \"{text}\""),
+        (Some(text), ..) => format!("default {text}"),
+        (None, true, true) => "required, sensitive".to_owned(),
+        (None, true, false) => "required".to_owned(),
+        (None, false, true) => "sensitive".to_owned(),
+        (None, false, false) => "default null".to_owned(),
     };
-    format!("{}{mode}", request.kind.name())
+    vec![name, value_type, value, description.unwrap_or_default()]
+}
+
+fn connection(ConnectionView { name, kind, mode, address, computed, run_as, flag }: ConnectionView) -> Vec<String> {
+    let how = match run_as {
+        Some(proxy) => format!("granted by the proxy {proxy}"),
+        None if computed => "an expression: its grant is checked as each step starts".to_owned(),
+        None => flag.unwrap_or_default(),
+    };
+    vec![name, mode.map_or(kind.to_owned(), |mode| format!("{kind}, {mode}")), address, how]
 }
 
 fn section(title: &str, rows: Vec<Vec<String>>) -> Option<String> {

@@ -138,7 +138,8 @@ impl Foreground {
         begin: impl AsyncFnOnce(&Arc<Agent>, Option<&str>) -> Result<JoinHandle<JobRun>, Rejection>,
     ) -> Outcome {
         with_agent(self.grants.load()?, if self.json { Detail::Json } else { Detail::Lines }, async |agent, signals| {
-            stop_at_signals(agent.clone(), signals, 1);
+            let stopping = agent.clone();
+            stop_at_signals(move || stopping.stop_all(), signals, 1);
             let running = begin(&agent, self.step.as_deref()).await.map_err(Problem::rejected)?;
             Ok(match running.await?.status {
                 JobStatus::Success => Exit::Success,
@@ -169,8 +170,8 @@ fn next(runner: &Runner, job: &Path, from: Timestamp, count: usize) -> Outcome {
     };
     let schedules = job.and_then(|job| job.schedules(runner)).map_err(Problem::rejected)?;
     let mut stdout = Stdout::default();
-    for firing in std::iter::successors(schedules.next(from), |last| schedules.next(last.timestamp())).take(count) {
-        stdout.line(firing.strftime("%FT%T%:z").to_string());
+    for firing in stepwell_server::views::firings(&schedules, from).take(count) {
+        stdout.line(firing);
         if stdout.is_closed() {
             break;
         }

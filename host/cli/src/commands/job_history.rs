@@ -1,10 +1,8 @@
 //! `stepwell job list` and `stepwell job history`
 
-use jiff::Timestamp;
 use serde_json::{Value, json};
-use stepwell_agent::Job;
-use stepwell_catalog::{Attempt, Catalog, JobRun, JobRunFilter, Notification};
 use stepwell_model::Diagnostic;
+use stepwell_server::views::{self, JobQuery, JobRunQuery};
 
 use super::listing::{Listing, table};
 use super::{history, launch};
@@ -34,17 +32,25 @@ pub struct History {
 impl History {
     pub fn execute(self) -> Outcome {
         let catalog = history::catalog()?;
-        let (before, limit) = self.run.map_or((self.before, self.limit), |run| (run.checked_add(1), 1));
-        let mut runs = catalog.job_runs(&JobRunFilter { job: self.name.clone(), before, limit })?;
-        runs.retain(|run| self.run.is_none_or(|wanted| run.id == wanted));
-        match (runs.is_empty(), self.run, &self.name) {
-            (true, Some(run), _) => return Err(Diagnostic::new(format!("there is no job run {run}")).into()),
-            (true, None, Some(name)) if self.before.is_none() => drop(catalog.job(name)?),
-            _ => {}
-        }
-        let in_full = self.listing.json || self.run.is_some();
-        let rows = runs.iter().map(|run| if in_full { with_steps(run, &catalog) } else { Ok(of_run(run)) });
-        let rows = rows.collect::<Result<Vec<_>, _>>()?;
+        let in_full = |id| -> anyhow::Result<Value> {
+            let found =
+                views::job_run(&catalog, id)?.ok_or_else(|| Diagnostic::new(format!("there is no job run {id}")))?;
+            if let Some(name) = self.name.as_ref().filter(|name| **name != found.about.job) {
+                anyhow::bail!("there is no job run {id} of `{name}`");
+            }
+            let mut row = timed(json!(found));
+            row["steps"] = found.steps.iter().map(|attempt| timed(json!(attempt))).collect();
+            Ok(row)
+        };
+        let rows = match self.run {
+            Some(id) => vec![in_full(id)?],
+            None => {
+                let query = JobRunQuery { job: self.name.clone(), before: self.before, limit: Some(self.limit) };
+                let runs = views::job_runs(&catalog, &query)?.job_runs.into_iter();
+                let rows = runs.map(|run| if self.listing.json { in_full(run.job_run) } else { Ok(timed(json!(run))) });
+                rows.collect::<Result<_, _>>()?
+            }
+        };
         let ([row], Some(_), false) = (&rows[..], self.run, self.listing.json) else {
             return self.listing.print(&COLUMNS, rows);
         };
@@ -66,67 +72,14 @@ impl History {
 }
 
 pub fn list(listing: &Listing) -> Outcome {
-    let runner = launch::runner()?;
-    let (catalog, now, mut rows) = (runner.catalog()?, Timestamp::now(), Vec::new());
-    for state in catalog.jobs()? {
-        // One that cannot be read is still listed, so that it can be mended or removed.
-        let job = Job::stored(&runner, &state.name, None).ok().map(|(job, _)| job);
-        let next = job.as_ref().filter(|_| state.enabled).and_then(|job| job.schedules(&runner).ok()?.next(now));
-        let last = catalog.latest_job_run(&state.name)?;
-        let (description, owner, category) =
-            job.map(|job| (job.description, job.owner, job.category)).unwrap_or_default();
-        rows.push(json!({
-            "job": state.name,
-            "version": state.version,
-            "enabled": state.enabled,
-            "next": next.map(|next| next.timestamp()),
-            "status": last.map(|last| last.status.name()),
-            "proxies": catalog.bound_proxies(&state.name)?,
-            "description": description,
-            "owner": owner,
-            "category": category,
-        }));
-    }
+    let rows = views::jobs(&launch::runner()?, &JobQuery::default())?.jobs.into_iter().map(|job| json!(job));
     listing.print(&["job", "version", "enabled", "next", "status", "proxies"], rows)
 }
 
-fn time(started: Timestamp, ended: Option<Timestamp>) -> Option<String> {
-    ended.filter(|ended| *ended > started).map(|ended| duration(seconds_between(started, ended)))
-}
-
-fn of_run(run: &JobRun) -> Value {
-    json!({
-        "job_run": run.id,
-        "job": run.job,
-        "version": run.version,
-        "status": run.status.name(),
-        "cause": run.cause,
-        "due": run.due,
-        "started": run.started,
-        "ended": run.ended,
-        "time": time(run.started, run.ended),
-        "message": run.message,
-    })
-}
-
-fn with_steps(run: &JobRun, catalog: &Catalog) -> stepwell_catalog::Result<Value> {
-    let of_attempt = |Attempt { step, target, attempt, status, run, started, ended, message, .. }| {
-        json!({
-            "step": step,
-            "target": target.as_ref().map(|target| &target.name),
-            "internal_execution_id": target.as_ref().map(|target| &target.execution_id),
-            "attempt": attempt,
-            "status": status.name(),
-            "run": run,
-            "started": started,
-            "ended": ended,
-            "time": time(started, ended),
-            "message": message,
-        })
-    };
-    let of_notification = |Notification { operator, channel, status, attempts, message, .. }| json!({"operator": operator, "channel": channel, "status": status.name(), "attempts": attempts, "message": message});
-    let mut row = of_run(run);
-    row["steps"] = catalog.attempts(run)?.into_iter().map(of_attempt).collect();
-    row["notifications"] = catalog.notifications(run.id)?.into_iter().map(of_notification).collect();
-    Ok(row)
+/// Adds how long it took, for people.
+fn timed(mut row: Value) -> Value {
+    let moment = |key: &str| row[key].as_str()?.parse::<jiff::Timestamp>().ok();
+    let span = moment("started").zip(moment("ended")).filter(|(started, ended)| ended > started);
+    row["time"] = span.map(|(started, ended)| duration(seconds_between(started, ended))).into();
+    row
 }

@@ -31,6 +31,7 @@ mod show;
 mod sign;
 mod stop;
 mod test;
+mod token;
 mod watch;
 mod wit;
 
@@ -77,8 +78,11 @@ pub enum Command {
     /// Run, store and schedule jobs
     #[command(subcommand)]
     Job(job::Job),
-    /// Fire the schedules of stored jobs
+    /// Fire the schedules of stored jobs, and serve the pages and the API
     Serve(serve::Serve),
+    /// Make, list and revoke the tokens that let callers into the server
+    #[command(subcommand)]
+    Token(token::Token),
     /// Store proxies, and bind them to jobs
     #[command(subcommand)]
     Proxy(definitions::Proxy),
@@ -144,6 +148,7 @@ impl Command {
             Self::Project(project) => project.execute(),
             Self::Job(job) => job.execute(),
             Self::Serve(serve) => serve.execute(),
+            Self::Token(token) => token.execute(),
             Self::Proxy(proxy) => proxy.execute(),
             Self::Env(command) => command.execute(Kind::Environment),
             Self::Operator(command) => command.execute(Kind::Operator),

@@ -1,0 +1,91 @@
+//! `/healthz` and `/metrics`
+
+use std::time::Duration;
+
+use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::IntoResponse;
+use axum::{Extension, Json};
+use prometheus_client::metrics::counter::{ConstCounter, Counter};
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::registry::Registry;
+use serde::Serialize;
+use stepwell_catalog::Status;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::{Routes, Server, Who};
+use crate::operations::{Answer, Failure};
+
+pub(crate) const HEALTH: &str = "/healthz";
+pub(crate) const METRICS: &str = "/metrics";
+const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+type Labels<const COUNT: usize> = [(&'static str, String); COUNT];
+
+/// This server's requests. Labels are routes, never paths, so no caller can make them grow.
+#[derive(Clone)]
+pub(crate) struct Traffic {
+    requests: Family<Labels<2>, Counter>,
+    seconds: Family<Labels<1>, Histogram>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Health {
+    /// Always `ok`.
+    status: &'static str,
+}
+
+impl Default for Traffic {
+    fn default() -> Self {
+        let seconds = Family::<_, _>::new_with_constructor(|| Histogram::new(exponential_buckets(0.001, 4.0, 7)));
+        Self { requests: Family::default(), seconds }
+    }
+}
+
+impl Traffic {
+    pub fn record(&self, route: Option<&str>, status: StatusCode, took: Duration) {
+        let route = ("route", route.unwrap_or("unknown").to_owned());
+        self.requests.get_or_create(&[route.clone(), ("status", status.as_str().to_owned())]).inc();
+        self.seconds.get_or_create(&[route]).observe(took.as_secs_f64());
+    }
+}
+
+pub(super) fn routes() -> Routes {
+    Routes::new().routes(routes!(check_health)).routes(routes!(show_metrics))
+}
+
+/// Whether the server and its catalog answer
+#[utoipa::path(get, path = HEALTH, tag = "server", security(()), responses((status = OK, body = Health)))]
+async fn check_health(app: Server) -> Answer<Json<Health>> {
+    // Anyone may ask, so the cause is not told.
+    app.check_health().await.map_err(|_| Failure::Unavailable("the catalog does not answer".into()))?;
+    Ok(Json(Health { status: "ok" }))
+}
+
+/// Figures for Prometheus
+#[utoipa::path(get, path = METRICS, tag = "server",
+    responses((status = OK, description = "OpenMetrics", body = String, content_type = "application/openmetrics-text")))]
+async fn show_metrics(app: Server, who: Who, Extension(traffic): Extension<Traffic>) -> Answer<impl IntoResponse> {
+    let (totals, (enabled, disabled)) = (app.totals(&who).await?, app.count_jobs(&who).await?);
+    let mut registry = Registry::with_prefix("stepwell");
+    let runs = Status::ALL.map(|status| (status.name(), totals.counts.of(status)));
+    registry.register("runs", "The runs that the catalog holds", gauges("status", runs));
+    registry.register("runs_started", "The runs ever started", ConstCounter::new(totals.last_run));
+    registry.register("jobs", "The stored jobs", gauges("enabled", [("true", enabled), ("false", disabled)]));
+    registry.register("http_requests", "The requests that this server answered", traffic.requests);
+    registry.register("http_request_seconds", "The time until an answer began", traffic.seconds);
+    let mut text = String::new();
+    prometheus_client::encoding::text::encode(&mut text, &registry).map_err(|e| Failure::Internal(e.to_string()))?;
+    Ok(([(CONTENT_TYPE, OPEN_METRICS)], text))
+}
+
+fn gauges(label: &'static str, values: impl IntoIterator<Item = (&'static str, u64)>) -> Family<Labels<1>, Gauge> {
+    let family = Family::<_, Gauge>::default();
+    for (name, value) in values {
+        family.get_or_create(&[(label, name.to_owned())]).set(value.cast_signed());
+    }
+    family
+}
