@@ -73,7 +73,7 @@ fn secrets_are_masked_and_huge_values_cut_while_it_runs_and_after() {
               dts.sleep(600000);
         "#,
     );
-    let run = test.start(&["--param", "Token=hunter2-xyz", "--param", "Url=/?k=hunter2-xyz"]).wait_for("up");
+    let run = test.start(&["--param", "Token=hunter2-xyz", "--param", "Url=/?k=hunter2-xyz"]).wait_for("*** up");
     let live = show_when(&test, |view| view["variables"][5]["cut"] == true);
     run.signal(Signal::INT).finish().exits(3);
     let huge = format!("Huge {}*****", "x".repeat(995));

@@ -4,6 +4,7 @@ pub mod fill;
 mod large;
 mod lists;
 mod live;
+mod overview;
 mod view;
 
 use std::time::{Duration, Instant};

@@ -14,6 +14,8 @@ const CAPACITY: usize = 2048;
 /// While events flow the thread naps between batches instead of waiting on the channel,
 /// which would cost the sender a system call for each event.
 const NAP: Duration = Duration::from_millis(2);
+/// After so many events a whole nap would let the channel fill, and hold the run up.
+const FLOOD: usize = CAPACITY / 16;
 const ANIMATED_NAP: Duration = Duration::from_millis(15);
 
 pub struct Drain(JoinHandle<Box<dyn View>>);
@@ -60,7 +62,8 @@ fn feed(events: &mut Receiver<Event>, view: &mut dyn View) {
         idle = taken == 0;
         match taken {
             0 if view.is_animated() => thread::park_timeout(ANIMATED_NAP),
-            1.. if taken < CAPACITY / 2 => thread::park_timeout(NAP),
+            1..FLOOD => thread::park_timeout(NAP),
+            FLOOD.. if taken < CAPACITY / 2 => thread::park_timeout(NAP / 8),
             _ => {}
         }
     }

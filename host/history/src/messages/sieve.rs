@@ -1,6 +1,7 @@
 //! Finds the events that a filter wants. It looks at bytes first, and reads as JSON only the lines that may match.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 use memchr::{memchr, memrchr};
@@ -106,10 +107,9 @@ fn escaped(text: &str) -> String {
 
 /// The ways in which the beginning of a folded text may stand in a line whose ASCII is in lower case.
 fn spellings(text: &str) -> Vec<String> {
-    let others: Vec<(char, char)> = match text.is_ascii() {
-        true => Vec::new(),
-        false => ('\u{80}'..=LAST_CASED).map(|c| (c, fold(c))).filter(|(c, folded)| c != folded).collect(),
-    };
+    static FOLDS: LazyLock<Vec<(char, char)>> =
+        LazyLock::new(|| ('\u{80}'..=LAST_CASED).map(|c| (c, fold(c))).filter(|(c, folded)| c != folded).collect());
+    let others = if text.is_ascii() { &[][..] } else { &FOLDS[..] };
     let mut spellings = vec![String::new()];
     for wanted in text.chars().take(MOST_CHARACTERS) {
         let forms = others.iter().filter(|(_, folded)| *folded == wanted).map(|(c, _)| *c).chain([wanted]);
