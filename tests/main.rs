@@ -22,3 +22,4 @@ mod sandbox;
 pub mod server;
 pub mod sql;
 pub mod support;
+mod workers;

@@ -51,7 +51,7 @@ fn fields<'a>(rows: impl IntoIterator<Item = &'a Value>, keys: &[&str]) -> Vec<S
 }
 
 /// Of the newest job run.
-fn attempts(test: &Test, keys: &[&str]) -> Vec<String> {
+pub fn attempts(test: &Test, keys: &[&str]) -> Vec<String> {
     history(test).last().map(|run| fields(run["steps"].as_array().unwrap(), keys)).unwrap_or_default()
 }
 
@@ -64,12 +64,12 @@ fn eventually(test: &Test, holds: impl Fn() -> bool) {
     }
 }
 
-fn sqlite(test: &Test, file: &str) -> rusqlite::Connection {
+pub fn sqlite(test: &Test, file: &str) -> rusqlite::Connection {
     std::fs::create_dir_all(test.path(file).parent().unwrap()).unwrap();
     rusqlite::Connection::open(test.path(file)).unwrap()
 }
 
 /// The texts in a query's one column.
-fn column(test: &Test, file: &str, query: &str) -> Vec<String> {
+pub fn column(test: &Test, file: &str, query: &str) -> Vec<String> {
     sqlite(test, file).prepare(query).unwrap().query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
 }

@@ -112,6 +112,10 @@ impl Proxy {
         &self.name
     }
 
+    pub fn is_from_a_file(&self) -> bool {
+        self.file.is_some()
+    }
+
     /// If it has any, one of them must have signed the package.
     pub fn signers(&self) -> &[Signer] {
         &self.signers

@@ -9,10 +9,11 @@ use stepwell_access::Grants;
 use stepwell_catalog::{Attempt, Catalog, JobRun, JobStatus, NewJobRun, Notification, Presence, Started};
 use stepwell_model::{Diagnostic, Event};
 use stepwell_runner::{Rejection, Runner};
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{OnceCell, mpsc, watch};
 use tokio::task::JoinHandle;
 
 use crate::check;
+use crate::dispatch::Inbox;
 use crate::grants::JobGrants;
 use crate::job::Job;
 use crate::run::Execution;
@@ -37,6 +38,8 @@ pub struct Agent {
     pub(crate) presence: Presence,
     /// For steps that name no proxy.
     pub(crate) grants: Grants,
+    /// Opened when the first attempt goes to a worker.
+    pub(crate) inbox: OnceCell<Arc<Inbox>>,
     reports: mpsc::Sender<Report>,
     /// Each job run, with how often it has been told to stop.
     running: watch::Sender<HashMap<u64, watch::Sender<u32>>>,
@@ -58,7 +61,8 @@ impl Agent {
             catalog.check_key()?;
         }
         let (presence, running, undelivered) = (catalog.join(serves)?, Default::default(), Default::default());
-        let agent = Arc::new(Agent { runner, catalog, presence, grants, reports, running, undelivered });
+        let inbox = OnceCell::new();
+        let agent = Arc::new(Agent { runner, catalog, presence, grants, inbox, reports, running, undelivered });
         tokio::spawn(pass_on_stops(Arc::downgrade(&agent), agent.running.subscribe()));
         allow_many_files();
         Ok(agent)
@@ -227,7 +231,7 @@ async fn pass_on_stops(agent: Weak<Agent>, mut running: watch::Receiver<HashMap<
 }
 
 /// Each running package holds a few files open, and the usual soft limit is 1,024.
-fn allow_many_files() {
+pub(crate) fn allow_many_files() {
     #[cfg(unix)]
     {
         use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};

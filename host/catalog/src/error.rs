@@ -26,6 +26,8 @@ pub enum CatalogError {
     Copy(String),
     #[error("run {0} no longer belongs to this process, which was paused or cut off from the catalog for too long")]
     Lost(u64),
+    #[error("workers need the catalog on PostgreSQL; set STEPWELL_CATALOG to postgres://USER@HOST/DATABASE")]
+    NotShared,
     #[error("run {0} is not queued")]
     NotQueued(u64),
     #[error("the system gives no random numbers")]

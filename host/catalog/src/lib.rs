@@ -5,6 +5,7 @@ mod batch;
 mod copy;
 mod database;
 mod definition;
+mod dispatch;
 mod error;
 mod jobs;
 mod key;
@@ -37,6 +38,9 @@ pub use batch::{Cursor, EventPage};
 pub use copy::Copied;
 pub use database::postgres::Listener;
 pub use definition::{Applied, Definition, Kind, Revision, check_name};
+pub use dispatch::{
+    Claim, Dispatched, NEW_WORK, NewWork, NewWorker, News, Taker, WORK_CHANNEL, WorkEnd, Worker, WorkerState,
+};
 pub use error::CatalogError;
 pub use jobs::{
     Attempt, AttemptTarget, Fired, Firing, JobRun, JobRunFilter, JobState, JobStatus, NewJobRun, Notification,

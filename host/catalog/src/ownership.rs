@@ -37,15 +37,17 @@ impl Catalog {
     /// Marks a running run as interrupted, and says whether it did. Once this returns, the run's record never changes.
     /// On SQLite, where a live process cannot be shut out, such a one keeps its run.
     pub fn seize_run(&self, id: u64) -> Result<bool> {
-        self.database.concurrent_transaction(Terms::USUAL, |connection| {
-            let is_alive = self.liveness.is_alive(connection, id)?;
-            let seized = (self.is_shared() || !is_alive) && interrupt(connection, id)?;
-            if seized && is_alive {
-                // So that it finds out even while it has nothing to write.
-                connection.change("INSERT INTO stop_request (run) VALUES (?1)", [id])?;
-            }
-            Ok(seized)
-        })
+        self.database.concurrent_transaction(Terms::USUAL, |connection| self.seize(connection, id))
+    }
+
+    pub(crate) fn seize(&self, connection: &Connection, id: u64) -> Read<bool> {
+        let is_alive = self.liveness.is_alive(connection, id)?;
+        let seized = (self.is_shared() || !is_alive) && interrupt(connection, id)?;
+        if seized && is_alive {
+            // So that it finds out even while it has nothing to write.
+            connection.change("INSERT INTO stop_request (run) VALUES (?1)", [id])?;
+        }
+        Ok(seized)
     }
 
     fn begin(&self, queued: Option<u64>, run: NewRun) -> Result<RunWriter> {

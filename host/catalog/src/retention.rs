@@ -57,7 +57,7 @@ impl Catalog {
         let old = self.database.with(|c| c.all(query, params![most, cutoff, rule.keep], |row| number(row, 0)))?;
         let mut removed = 0;
         for run in old {
-            if !self.is_alive(run)? {
+            if !self.is_alive(run)? && !self.awaits_worker(run)? {
                 self.remove(run)?;
                 removed += 1;
             }

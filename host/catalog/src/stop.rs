@@ -39,6 +39,10 @@ pub enum StopOutcome {
 impl Catalog {
     /// Asks the run's process to stop the run, or the step at `path`, and waits for its answer.
     pub fn request_stop(&self, run: u64, path: Option<&str>) -> Result<StopOutcome> {
+        if path.is_none() && self.is_shared() && self.stop_work_of(run)? {
+            return Ok(StopOutcome::Accepted);
+        }
+        let run = self.last_successor(run)?;
         let mut status = self.run(run)?.status;
         if status == Status::Queued {
             let withdraw = "UPDATE run SET status = 'stopped', ended_ms = ?2 WHERE id = ?1 AND status = 'queued'";

@@ -25,6 +25,20 @@ pub fn forward() -> io::Result<Arc<OnceLock<Stopper>>> {
     Ok(stopper)
 }
 
+/// Counts the first two signals. The third ends the process.
+pub fn count_signals() -> io::Result<tokio::sync::watch::Receiver<u32>> {
+    let (mut signals, (count, stops)) = (Signals::listen()?, tokio::sync::watch::channel(0));
+    tokio::spawn(async move {
+        for signal in [1, 2] {
+            signals.next().await;
+            count.send_replace(signal);
+        }
+        signals.next().await;
+        std::process::exit(Exit::Stopped as i32)
+    });
+    Ok(stops)
+}
+
 #[cfg(unix)]
 pub struct Signals([tokio::signal::unix::Signal; 2]);
 

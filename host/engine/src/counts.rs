@@ -56,6 +56,17 @@ impl Attempt {
         self.counts.lock().failed.get_or_insert(reason);
     }
 
+    /// Applies `fail_parent` and `fail_package`.
+    pub(crate) fn pass_on_failure(&self) {
+        let (rules, Some(parent)) = (self.rules(), self.parent()) else { return };
+        if rules.fails_parent {
+            parent.fail(Reason::Child);
+        }
+        if rules.fails_package && !self.execution.is_package() {
+            parent.doom();
+        }
+    }
+
     /// Fails the package around this attempt, and keeps anything more from starting in it.
     pub(crate) fn doom(&self) {
         let reached = self.lineage().find(|attempt| attempt.execution.is_package() || attempt.counts.lock().holding);

@@ -119,16 +119,8 @@ async fn wind_up(attempts: &Attempts) -> Verdict {
 
 async fn failed(attempts: &Attempts) {
     let attempt = &attempts.last;
-    let rules = attempt.rules();
-    if let Some(parent) = attempt.parent() {
-        if rules.fails_parent {
-            parent.fail(stepwell_model::Reason::Child);
-        }
-        if rules.fails_package && !attempt.execution.is_package() {
-            parent.doom();
-        }
-    }
-    if rules.forced == Forced::Failure && attempt.errors() == 0 {
+    attempt.pass_on_failure();
+    if attempt.rules().forced == Forced::Failure && attempt.errors() == 0 {
         attempt.report_error(Fault::new("the step has `force_result: failure`"), true).await;
     }
     if attempt.step().is_task() {

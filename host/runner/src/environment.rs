@@ -11,7 +11,7 @@ use stepwell_model::{Diagnostic, Names, Node, Source, Spanned, suggest};
 
 use crate::definitions::{is_file_name, read_definition};
 use crate::prepare::Loaded;
-use crate::{Rejection, Runner};
+use crate::{Rejection, Runner, Sent};
 
 /// No message quotes a line of it, since it may hold secrets.
 pub struct Environment {
@@ -143,12 +143,27 @@ pub fn looks_sensitive(node: &Node) -> bool {
     ["value", "sensitive"].iter().all(|word| entries.iter().any(|(key, _)| near(&key.value, word)))
 }
 
+pub(crate) fn read_if_a_file(name: &str) -> Result<Option<Definition>, Rejection> {
+    let read = is_file_name(Path::new(name)).then(|| read_definition(Kind::Environment, Path::new(name)));
+    read.transpose().map_err(|unread| Rejection::Refused(unread.into_diagnostics()))
+}
+
 impl Runner {
     /// A file, or a name in the catalog. For a deployed package, its own folder is looked in first.
-    pub(crate) fn environment(&self, name: &str, loaded: &Loaded) -> Result<Environment, Rejection> {
-        if is_file_name(Path::new(name)) {
-            let read = read_definition(Kind::Environment, Path::new(name));
-            return Ok(Environment::parse(read.map_err(|unread| Rejection::Refused(unread.into_diagnostics()))?)?);
+    pub(crate) fn environment(
+        &self,
+        name: &str,
+        sent: Option<&Sent>,
+        loaded: &Loaded,
+    ) -> Result<Environment, Rejection> {
+        let file = match sent {
+            Some(sent) => {
+                sent.environment.clone().map(|(text, base)| Definition { source: Source::new(name, text), base })
+            }
+            None => read_if_a_file(name)?,
+        };
+        if let Some(file) = file {
+            return Ok(Environment::parse(file)?);
         }
         let folder = loaded.tree.stored().and_then(|stored| Some(stored.project.split_once('/')?.0));
         let definition = match folder.map(|folder| self.stored(Kind::Environment, &format!("{folder}/{name}"))) {

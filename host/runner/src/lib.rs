@@ -1,20 +1,24 @@
 //! A request in, a recorded run out: the one entry for every way of starting a package.
 
 mod check;
+mod contents;
 mod definitions;
 mod deploy;
 mod environment;
 mod folder_tree;
 mod imported;
 mod logging;
+mod order;
 mod prepare;
 mod reads;
 mod record;
 mod request;
 mod resume;
 mod running;
+mod severable;
 mod signature;
 mod stored_tree;
+mod takeover;
 mod tree;
 mod trial;
 
@@ -30,10 +34,12 @@ pub use definitions::{is_file_name, read_definition};
 pub use deploy::{Deployed, Deployment};
 pub use environment::{Environment, looks_sensitive};
 pub use imported::Translation;
+pub use order::{Order, Sent};
 pub use prepare::Prepared;
 pub use reads::Reads;
 pub use request::{Rejection, Request};
-pub use running::{Finished, Running, Stopper};
+pub use running::{Finished, Running, Stopper, machine_name};
+pub use severable::Tether;
 pub use stored_tree::is_stored;
 
 /// Opens the catalog and the sandbox when they are first needed, and shares them between runs.
@@ -42,12 +48,23 @@ pub struct Runner {
     cache: PathBuf,
     catalog: OnceLock<Catalog>,
     sandbox: OnceLock<Arc<Sandbox>>,
+    contents: Option<Arc<contents::Contents>>,
 }
 
 impl Runner {
     /// Both folders are absolute, and need not exist yet.
     pub fn open(home: PathBuf, cache: PathBuf) -> Self {
-        Self { home, cache, catalog: OnceLock::new(), sandbox: OnceLock::new() }
+        Self { home, cache, catalog: OnceLock::new(), sandbox: OnceLock::new(), contents: None }
+    }
+
+    /// In place of the one that the environment names.
+    pub fn with_catalog(self, catalog: Catalog) -> Self {
+        Self { catalog: catalog.into(), ..self }
+    }
+
+    /// Keeps the deployed files that it fetches in memory, for its later runs.
+    pub fn keeping_code(self) -> Self {
+        Self { contents: Some(Arc::default()), ..self }
     }
 
     pub fn catalog(&self) -> stepwell_catalog::Result<&Catalog> {

@@ -78,7 +78,7 @@ impl Runner {
         let (supplied, only) = (request.supplied.clone(), request.only.clone());
         let mut loaded = Loaded { tree, supplied, plan, inputs, overrides, demands, logging, access, limits, only };
         if let Some(name) = &request.environment {
-            self.environment(name, &loaded)?.fill(&mut loaded)?;
+            self.environment(name, request.sent.as_ref(), &loaded)?.fill(&mut loaded)?;
         }
         Ok(loaded)
     }
@@ -127,10 +127,10 @@ impl Runner {
 fn inputs(plan: &Plan, request: &Request) -> Result<Inputs, Diagnostic> {
     let mut inputs = Inputs::default();
     for file in &request.parameter_files {
-        let name = file.display().to_string();
-        let bytes =
-            stepwell_model::read_file(file).map_err(|error| Diagnostic::new(format!("cannot read {name}: {error}")))?;
-        inputs.set_parameters(plan, &Source::from_bytes(name, &bytes).map_err(Diagnostic::without_excerpt)?)?;
+        inputs.set_parameters(plan, &read_parameters(file)?)?;
+    }
+    for (name, text) in request.sent.iter().flat_map(|sent| &sent.parameter_files) {
+        inputs.set_parameters(plan, &Source::new(name, text))?;
     }
     for (name, text) in &request.parameters {
         inputs.set_parameter(plan, name, text)?;
@@ -146,6 +146,13 @@ fn inputs(plan: &Plan, request: &Request) -> Result<Inputs, Diagnostic> {
             .map_err(|refusal| explain(refusal, Diagnostic::new))?;
     }
     Ok(inputs)
+}
+
+pub(crate) fn read_parameters(file: &std::path::Path) -> Result<Source, Diagnostic> {
+    let name = file.display().to_string();
+    let bytes =
+        stepwell_model::read_file(file).map_err(|error| Diagnostic::new(format!("cannot read {name}: {error}")))?;
+    Source::from_bytes(name, &bytes).map_err(Diagnostic::without_excerpt)
 }
 
 fn check_ported(plan: &Plan) -> Result<(), Rejection> {

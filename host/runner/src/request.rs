@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
 use stepwell_access::Grants;
 use stepwell_catalog::{CatalogError, LogLevel};
 use stepwell_model::{Diagnostic, Supplied};
@@ -11,6 +12,8 @@ use stepwell_model::{Diagnostic, Supplied};
 pub struct Request {
     /// A file, or `catalog:FOLDER/PROJECT/FILE`.
     pub package: PathBuf,
+    /// Of the deployed project, if not the current one.
+    pub version: Option<u64>,
     /// Code may lie beneath it as well as beneath the package's folder, and `project.yaml` is looked for in it.
     pub root: Option<PathBuf>,
     /// Read in order, before `parameters`.
@@ -37,10 +40,14 @@ pub struct Request {
     /// Is told of each package and code file that is looked for.
     pub reads: Option<crate::Reads>,
     pub translation: Option<crate::Translation>,
+    /// It comes from another machine with these files, and no name in it stands for a file of this one.
+    pub sent: Option<crate::Sent>,
+    /// A resume keeps every step that ended, even one that failed, since only the run's worker was lost.
+    pub takes_over: bool,
 }
 
 /// No step has run, and no run is recorded.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub enum Rejection {
     /// The package, or the run to resume.
     NotFound(Diagnostic),
@@ -48,6 +55,7 @@ pub enum Rejection {
     Refused(Vec<Diagnostic>),
     /// The request names what the package does not have, or gives a value that does not fit.
     Usage(Diagnostic),
+    #[serde(skip)]
     Catalog(CatalogError),
 }
 

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use stepwell_catalog::{CatalogError, Status};
 use stepwell_engine::{Resume, ResumeError};
 use stepwell_expr::Value;
 use stepwell_model::journal::Stored;
@@ -19,11 +18,11 @@ use crate::{Prepared, Rejection, Request, Runner};
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Saved {
-    package: PathBuf,
+    pub package: PathBuf,
     root: Option<PathBuf>,
     only: Option<String>,
     /// Of the deployed project.
-    version: Option<u64>,
+    pub version: Option<u64>,
     supplied: Option<Supplied>,
     /// None stands for a sensitive value.
     parameters: BTreeMap<String, Option<Stored>>,
@@ -70,6 +69,11 @@ impl Saved {
             persisted: inputs.persisted.iter().map(|(key, value)| (key.clone(), Stored::new(value))).collect(),
             pins: pins.clone(),
         }
+    }
+
+    pub fn of(run: &stepwell_catalog::Run) -> Result<Self, Diagnostic> {
+        serde_json::from_str(&run.request)
+            .map_err(|error| Diagnostic::new(format!("the request of run {} cannot be read: {error}", run.id)))
     }
 
     /// Empty, and so not resumable, if a path is not text.
@@ -120,18 +124,18 @@ impl Runner {
     /// A new run that continues `run`. The request's package is not used; its values replace the run's own, and
     /// its grants are the only ones. `from` is the path of a step to start at.
     pub async fn prepare_resume(&self, run: u64, from: Option<&str>, request: Request) -> Result<Prepared, Rejection> {
-        let catalog = self.catalog()?;
-        let earlier = catalog.run(run).map_err(|error| match error {
-            CatalogError::NoSuchRun(_) => Rejection::NotFound(Diagnostic::new(error.to_string())),
-            other => other.into(),
-        })?;
-        if earlier.status == Status::Running {
-            return Err(Diagnostic::new(format!("run {run} is still running"))
-                .hint(format!("stepwell stop {run}"))
-                .into());
-        }
-        let unreadable = |error| Diagnostic::new(format!("the request of run {run} cannot be read: {error}"));
-        let saved: Saved = serde_json::from_str(&earlier.request).map_err(unreadable)?;
+        let run = if request.takes_over { run } else { self.resumable(run)?.0 };
+        self.prepare_continuation(run, from, request).await
+    }
+
+    /// `run` is known to be over.
+    pub(crate) async fn prepare_continuation(
+        &self,
+        run: u64,
+        from: Option<&str>,
+        request: Request,
+    ) -> Result<Prepared, Rejection> {
+        let saved = Saved::of(&self.catalog()?.run(run)?)?;
         let request = Request { package: saved.package.clone(), root: request.root.or(saved.root.clone()), ..request };
         let kept = saved.overrides.iter().filter(|old| !request.overrides.iter().any(|new| new.replaces(old)));
         let request = Request { overrides: kept.chain(&request.overrides).cloned().collect(), ..request };
@@ -139,12 +143,18 @@ impl Runner {
         // The run's own values beat the environment's, which gives what was too sensitive to record, and what is new.
         let environment = request.environment.take();
         let mut loaded = self.load(&request)?;
-        let environment = environment.map(|name| self.environment(&name, &loaded)).transpose()?;
+        let environment =
+            environment.map(|name| self.environment(&name, request.sent.as_ref(), &loaded)).transpose()?;
         environment.iter().try_for_each(|given| given.fill_parameters(&mut loaded, |own| own.sensitive))?;
         saved.restore(&mut loaded)?;
         environment.iter().try_for_each(|given| given.fill(&mut loaded))?;
         loaded.inputs.check_complete(&loaded.plan)?;
-        let resume = Resume::new(&loaded.plan, crate::record::journal(catalog, run)?, from).map_err(|error| {
+        let journal = crate::record::journal(self.catalog()?, run)?;
+        let resume = match request.takes_over {
+            true => Resume::taking_over(&loaded.plan, journal),
+            false => Resume::new(&loaded.plan, journal, from),
+        };
+        let resume = resume.map_err(|error| {
             let refusal = Diagnostic::new(format!("run {run} cannot be resumed: {error}"));
             match error {
                 ResumeError::NoSuchStep(_) => Rejection::Usage(refusal),

@@ -1,16 +1,18 @@
-//! The current version of a deployed project. Its paths are `catalog:FOLDER/PROJECT/...`, whatever the version, so
+//! One version of a deployed project. Its paths are `catalog:FOLDER/PROJECT/...`, whatever the version, so
 //! that a run can be resumed, and its variables persist, across deployments.
 
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use globset::GlobBuilder;
 use stepwell_catalog::{Catalog, CatalogError, ProjectFile, ProjectVersion};
 use stepwell_model::units::Size;
 use stepwell_model::{CodeTree, Diagnostic, resolve, suggest};
 
-use crate::Rejection;
+use crate::contents::Contents;
+use crate::{Rejection, Runner};
 
 const PREFIX: &str = "catalog:";
 
@@ -25,10 +27,12 @@ pub(crate) struct StoredTree {
     root: PathBuf,
     files: BTreeMap<PathBuf, ProjectFile>,
     catalog: Catalog,
+    contents: Option<Arc<Contents>>,
 }
 
 impl StoredTree {
-    pub fn open(catalog: &Catalog, reference: &Path) -> Result<Self, Rejection> {
+    pub fn open(runner: &Runner, reference: &Path, version: Option<u64>) -> Result<Self, Rejection> {
+        let catalog = runner.catalog()?;
         let reference = reference.to_string_lossy().replace('\\', "/");
         let parts: Vec<&str> = reference[PREFIX.len()..].trim_start_matches('/').splitn(3, '/').collect();
         let [folder, project, file] = parts[..] else {
@@ -37,12 +41,13 @@ impl StoredTree {
                 Diagnostic::new(message).hint("write catalog:FOLDER/PROJECT/package.yaml"),
             ));
         };
-        let version = catalog.project_version(&format!("{folder}/{project}"), None).map_err(|error| match error {
-            CatalogError::Missing { .. } => {
-                Rejection::NotFound(Diagnostic::new(error.to_string()).hint("`stepwell project list` names them"))
-            }
-            other => other.into(),
-        })?;
+        let version =
+            catalog.project_version(&format!("{folder}/{project}"), version).map_err(|error| match error {
+                CatalogError::Missing { .. } => {
+                    Rejection::NotFound(Diagnostic::new(error.to_string()).hint("`stepwell project list` names them"))
+                }
+                other => other.into(),
+            })?;
         let root = PathBuf::from(format!("{PREFIX}{}", version.project));
         let listed = catalog.project_files(&version)?;
         let hint = || suggest(file, listed.keys().map(String::as_str));
@@ -52,7 +57,7 @@ impl StoredTree {
             let message = format!("version {} of {} has no package `{file}`", version.version, version.project);
             return Err(Rejection::NotFound(Diagnostic::new(message).maybe_hint(hint())));
         }
-        Ok(Self { package, version, root, files, catalog: catalog.clone() })
+        Ok(Self { package, version, root, files, catalog: catalog.clone(), contents: runner.contents.clone() })
     }
 }
 
@@ -61,7 +66,11 @@ impl CodeTree for StoredTree {
         match self.files.get(file) {
             None => Err(io::Error::new(ErrorKind::NotFound, "the deployed project has no such file")),
             Some(file) if file.size > limit as u64 => Err(too_large(limit)),
-            Some(file) => self.catalog.content(&file.digest).map_err(io::Error::other),
+            Some(file) => match &self.contents {
+                Some(contents) => contents.fetch(&self.catalog, &file.digest),
+                None => self.catalog.content(&file.digest),
+            }
+            .map_err(io::Error::other),
         }
     }
 

@@ -17,7 +17,7 @@ pub(crate) enum Tree {
 impl Runner {
     pub(crate) fn tree(&self, request: &Request) -> Result<Tree, Rejection> {
         if is_stored(&request.package) {
-            return StoredTree::open(self.catalog()?, &request.package).map(Tree::Stored);
+            return StoredTree::open(self, &request.package, request.version).map(Tree::Stored);
         }
         let mut tree = FolderTree::open(&request.package, request.root.as_deref(), request.translation.as_ref())?;
         tree.reads = request.reads.clone();

@@ -11,7 +11,7 @@ use crate::{Prepared, Rejection, Request, Runner};
 impl Runner {
     /// Records its runs in a catalog in `folder`. The real one stays out of every package's reach.
     pub fn recording_in(self, folder: &Path) -> stepwell_catalog::Result<Self> {
-        Ok(Self { catalog: Catalog::open_at(Location::local(folder))?.into(), ..self })
+        Ok(self.with_catalog(Catalog::open_at(Location::local(folder))?))
     }
 
     /// The folders and files that no connection may expose.

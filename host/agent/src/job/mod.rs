@@ -17,7 +17,7 @@ use stepwell_runner::{Rejection, Runner};
 pub(crate) use records::Records;
 pub(crate) use retry::{Retry, RetryEntry};
 pub(crate) use step::{Action, Call, Step, Targets, Work};
-pub(crate) use values::Values;
+pub(crate) use values::{Occasion, Values};
 
 use crate::schedule::{Schedule, ScheduleEntry, Schedules};
 use crate::targets::{Group, GroupEntry};

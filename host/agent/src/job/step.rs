@@ -13,6 +13,7 @@ use stepwell_model::{Diagnostic, Form, Names, Node, Source, Span, Spanned, resol
 use stepwell_runner::{Request, is_file_name, is_stored};
 
 use super::{Checked, Records, Retry, RetryEntry, Text, Values, hints, text, values};
+use crate::dispatch::Labels;
 use crate::targets::{Group, GroupEntry, Output, OutputEntry};
 
 const TARGETS_TIMEOUT: Period = Period::seconds(12 * 60 * 60);
@@ -38,6 +39,7 @@ pub(super) struct StepEntry {
     max_parallelism: Option<Spanned<NonZeroU16>>,
     output: Option<Spanned<OutputEntry>>,
     run_as: Option<Text>,
+    labels: Option<Spanned<Vec<String>>>,
     retry: Option<RetryEntry>,
     timeout: Option<Period>,
     on_success: Option<Spanned<Node>>,
@@ -52,6 +54,8 @@ pub(crate) struct Step {
     pub max_parallelism: usize,
     pub output: Option<Output>,
     pub run_as: Option<Text>,
+    /// What a worker must have to take its attempts.
+    pub labels: Labels,
     pub retry: Retry,
     pub timeout: Option<Duration>,
     pub on_success: Action,
@@ -125,8 +129,10 @@ impl Checker<'_> {
             Form::Long(group) => Group::check(Spanned { value: *group, span }, source, self.base).map(Targets::Listed),
         });
         let targets = targets.transpose()?;
+        let labels = entry.labels.map(|list| Labels::new(list.to_vec()).map_err(|cause| source.error(&list, cause)));
         Ok(Step {
             work,
+            labels: labels.transpose()?.unwrap_or_default(),
             timeout: entry.timeout.or(targets.as_ref().map(|_| TARGETS_TIMEOUT)).map(|limit| limit.0),
             targets,
             records: Records::find(&entry.with, &entry.variables, source, &mut self.warnings),

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use jiff::tz::Offset;
+use serde::{Deserialize, Serialize};
 use stepwell_access::DatabasePermit;
 use stepwell_access::sql::{Request, placeholders};
 use stepwell_expr::{DateTime, Value};
@@ -21,38 +22,49 @@ const NAMES: [&str; 9] = [
     "target",
 ];
 
-#[derive(Clone, Copy)]
-pub(crate) struct Values<'a> {
-    pub job: &'a Job,
-    /// 0 for a job that runs from its file.
-    pub version: u64,
+/// A step in one run of its job.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Occasion {
+    /// None for a job that runs from its file.
+    pub version: Option<u64>,
     pub job_run: u64,
     pub started: Timestamp,
     pub position: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Values<'a> {
+    pub job: &'a Job,
+    pub occasion: Occasion,
     pub target: Option<&'a str>,
 }
 
 impl<'a> Values<'a> {
     /// For a step that is looked at, and not run.
     pub fn sample(job: &'a Job, position: usize) -> Self {
-        Self { job, version: 0, job_run: 0, started: Timestamp::now(), position, target: None }
+        Self {
+            job,
+            occasion: Occasion { version: None, job_run: 0, started: Timestamp::now(), position },
+            target: None,
+        }
     }
 
     pub fn get(&self, name: &str) -> Option<Value> {
         let text = |text: &str| Value::String(text.into());
-        let step = &self.job.steps[self.position];
+        let Occasion { version, job_run, started, position } = self.occasion;
+        let step = &self.job.steps[position];
         Some(match name {
             "job_name" => text(&self.job.name),
             "job_id" => {
                 let digest = blake3::hash(self.job.name.as_bytes());
                 text(&uuid::Builder::from_custom_bytes(*digest.as_bytes().first_chunk()?).into_uuid().to_string())
             }
-            "job_version" => Value::Int64(self.version.cast_signed()),
-            "job_execution_id" => Value::Int64(self.job_run.cast_signed()),
+            "job_version" => Value::Int64(version.unwrap_or(0).cast_signed()),
+            "job_execution_id" => Value::Int64(job_run.cast_signed()),
             "job_execution_create_time" => {
-                Value::DateTime(DateTime { wall: Offset::UTC.to_datetime(self.started), offset: Some(Offset::UTC) })
+                Value::DateTime(DateTime { wall: Offset::UTC.to_datetime(started), offset: Some(Offset::UTC) })
             }
-            "step_id" => Value::Int64(self.position as i64 + 1),
+            "step_id" => Value::Int64(position as i64 + 1),
             "step_name" => text(&step.name),
             "target_group_name" => match &step.targets {
                 Some(Targets::Named(name)) => text(name),

@@ -1,14 +1,16 @@
 //! The attempts of a step, or of a step on one target, each with its line in the history.
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use stepwell_catalog::{Attempt, AttemptTarget, JobStatus};
 use stepwell_model::Fault;
 use stepwell_runner::Rejection;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use super::{Execution, Halt};
+use super::{Execution, Halt, Venue};
 use crate::agent::{Report, explain};
 use crate::job::Step;
+use crate::work::Task;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Ending {
@@ -18,18 +20,13 @@ pub(crate) struct Ending {
 }
 
 /// Whether another attempt follows one that did not succeed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Again {
     Never,
     /// If the step has a `retry`.
     IfAsked,
     /// Even without one, since the target could not be reached.
     Always,
-}
-
-pub(crate) trait Attempted: Send {
-    /// A rejection is a failure that no retry would mend.
-    fn attempt(&mut self, turn: &mut Turn<'_>) -> impl Future<Output = Result<Ending, Rejection>> + Send;
 }
 
 pub(crate) struct Turn<'a> {
@@ -72,12 +69,14 @@ impl Execution {
     /// Holds a slot of `gate` during an attempt, and none while it waits for the next.
     pub async fn attempts(
         &self,
-        step: &Step,
+        position: usize,
+        venue: &Venue,
+        task: &mut Task,
         mut record: Attempt,
         halt: &Halt,
         gate: Option<&Semaphore>,
-        work: &mut impl Attempted,
     ) -> Ending {
+        let step = &self.job.steps[position];
         let mut last_error = String::new();
         loop {
             let slot = match halt.race(async { gate?.acquire().await.ok() }).await {
@@ -87,7 +86,7 @@ impl Execution {
             (record.status, record.started) = (JobStatus::Running, Timestamp::now());
             self.record(&mut record).await;
             let mut turn = Turn { halt: halt.within(step.retry.attempt_timeout), record: &mut record, slot };
-            let attempted = work.attempt(&mut turn).await;
+            let attempted = Box::pin(self.attempt(position, venue, task, &mut turn)).await;
             drop(turn);
             let is_rejected = attempted.is_err();
             let ending = attempted.unwrap_or_else(Ending::rejected);

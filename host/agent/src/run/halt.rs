@@ -54,10 +54,7 @@ impl Halt {
 
     /// Resolves once the job has been told to stop so many times.
     pub async fn stopped(&self, times: u32) {
-        let gone = self.stops.clone().wait_for(|count| *count >= times).await.is_err();
-        if gone {
-            std::future::pending().await
-        }
+        crate::work::stopped(&self.stops, times).await
     }
 
     /// Drops the work if the step must end first.

@@ -1,23 +1,23 @@
 //! One run of a job: from step to step, as their actions say.
 
 mod attempts;
+mod errand;
 mod halt;
-mod package;
+mod venue;
 
 use std::sync::Arc;
 
 use stepwell_catalog::{JobRun, JobStatus};
-use stepwell_runner::{Rejection, Request};
 use tokio::sync::{OnceCell, watch};
 
-pub(crate) use attempts::{Again, Attempted, Ending, Turn};
+pub(crate) use attempts::{Again, Ending, Turn};
 pub(crate) use halt::Halt;
-pub(crate) use package::PackageWork;
+pub(crate) use venue::Venue;
 
 use crate::agent::Agent;
-use crate::grants::JobGrants;
-use crate::job::{Action, Call, Job, Values, Work};
+use crate::job::{Action, Job, Occasion};
 use crate::notify::Alert;
+use crate::work::Task;
 
 pub(crate) struct Execution {
     pub agent: Arc<Agent>,
@@ -26,14 +26,6 @@ pub(crate) struct Execution {
     /// Read at the first error.
     pub alerts: OnceCell<Vec<(String, Alert)>>,
     stops: watch::Receiver<u32>,
-}
-
-/// A step that runs a package once, not for each target.
-struct Single<'a> {
-    execution: &'a Execution,
-    call: &'a Call,
-    position: usize,
-    package: PackageWork,
 }
 
 impl Execution {
@@ -83,31 +75,16 @@ impl Execution {
 
     async fn step(&self, position: usize, halt: &Halt) -> Ending {
         let step = &self.job.steps[position];
-        match (&step.targets, &step.work) {
-            (None, Work::Package(call)) => {
-                let mut single = Single { execution: self, call, position, package: PackageWork::default() };
-                self.attempts(step, self.new_attempt(step, None), halt, None, &mut single).await
-            }
-            _ => self.fan_out(position, halt).await,
+        let venue = self.venue(position).await;
+        if step.targets.is_some() {
+            return self.fan_out(position, venue, halt).await;
         }
+        let mut task = Task::Package { earlier: None };
+        self.attempts(position, &venue, &mut task, self.new_attempt(step, None), halt, None).await
     }
 
-    pub fn values<'a>(&'a self, position: usize, target: Option<&'a str>) -> Values<'a> {
+    pub fn occasion(&self, position: usize) -> Occasion {
         let JobRun { id, version, started, .. } = self.run;
-        Values { job: &self.job, version: version.unwrap_or(0), job_run: id, started, position, target }
-    }
-
-    /// Asked afresh whenever a step runs.
-    pub fn grants(&self) -> Result<JobGrants, Rejection> {
-        JobGrants::gather(&self.agent.runner, &self.agent.grants, &self.job, self.run.version.is_some())
-    }
-}
-
-impl Attempted for Single<'_> {
-    async fn attempt(&mut self, turn: &mut Turn<'_>) -> Result<Ending, Rejection> {
-        let step = &self.execution.job.steps[self.position];
-        let grants = self.execution.grants()?.running_as(step.run_as.as_ref().map(|name| name.as_str()))?;
-        let request = Request { grants, ..self.call.request(&self.execution.values(self.position, None)) };
-        self.package.run(self.execution, step, self.call, request, turn).await
+        Occasion { version, job_run: id, started, position }
     }
 }

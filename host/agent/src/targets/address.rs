@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use stepwell_access::{Access, DatabasePermit, Endpoint, FolderPermit, Permit, Refusal, check_address};
+use serde::{Deserialize, Serialize};
+use stepwell_access::{Access, DatabasePermit, Endpoint, FolderPermit, Permit, Refusal, Scheme, check_address};
 use stepwell_model::{ConnectionKind, ConnectionRequest, Limits, Source, resolve};
 
 use crate::job::{Checked, Text};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(from = "(String, PathBuf)", into = "(String, PathBuf)")]
 pub(crate) struct Address {
     pub written: String,
     /// The same however it is spelt.
@@ -23,6 +25,24 @@ pub(crate) struct Address {
 pub(crate) struct Granted {
     pub permit: DatabasePermit,
     pub limits: Arc<Limits>,
+}
+
+/// What it takes to find a member's databases.
+pub(crate) enum Reach {
+    Folder(FolderPermit, u64),
+    Database(Granted),
+}
+
+impl From<(String, PathBuf)> for Address {
+    fn from((written, base): (String, PathBuf)) -> Self {
+        Self::new(written, base.into())
+    }
+}
+
+impl From<Address> for (String, PathBuf) {
+    fn from(address: Address) -> Self {
+        (address.written, address.base.to_path_buf())
+    }
 }
 
 impl Address {
@@ -79,6 +99,20 @@ impl Address {
             Permit::Database(permit) => Ok(Granted { permit, limits: grantor.limits().clone() }),
             _ => Err(Refusal { cause: format!("{} is not a database", self.written), cure: None }),
         }
+    }
+
+    pub fn reach(&self, access: &Access, run_as: Option<&str>) -> Result<Reach, Refusal> {
+        if let Some((fixed, _)) = self.pattern() {
+            let (kind, address) = (ConnectionKind::Folder, if fixed.is_empty() { "." } else { fixed }.to_owned());
+            let grantor = access.proxy(run_as)?;
+            let request = ConnectionRequest { kind, address, ..self.request("target", false) };
+            if let Permit::Folder(folder) = grantor.permit(&request)? {
+                return Ok(Reach::Folder(folder, grantor.limits().listing));
+            }
+        }
+        let unnamed = self.endpoint.as_ref().filter(|endpoint| endpoint.database().is_empty());
+        let own = unnamed.map(|at| self.sibling(if at.scheme == Scheme::Mssql { "master" } else { "postgres" }));
+        own.as_ref().unwrap_or(self).permit_as_target(access, run_as).map(Reach::Database)
     }
 
     /// A SQLite target is writable if that is granted.

@@ -5,10 +5,10 @@ use std::path::Path;
 use globset::{GlobBuilder, GlobMatcher};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use stepwell_access::{Access, FolderPermit, Permit, Refusal, Scheme};
-use stepwell_model::{ConnectionKind, ConnectionRequest, Source, Spanned};
+use stepwell_access::{Access, Refusal};
+use stepwell_model::{Source, Spanned};
 
-use super::address::{Address, Granted, real_path};
+use super::address::{Address, Reach, real_path};
 use crate::job::{Checked, Text};
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -45,12 +45,6 @@ pub(crate) struct Member {
     pub(super) run_as: Option<String>,
     /// Of a pattern, for the part after its fixed folders.
     matcher: Option<GlobMatcher>,
-}
-
-/// What it takes to find a member's databases.
-pub(crate) enum Reach {
-    Folder(FolderPermit, u64),
-    Database(Granted),
 }
 
 impl Group {
@@ -106,18 +100,6 @@ impl Member {
 
     /// `run_as` is the step's.
     pub fn permit(&self, access: &Access, run_as: Option<&str>) -> Result<Reach, Refusal> {
-        let run_as = self.run_as.as_deref().or(run_as);
-        if let Some((fixed, _)) = self.address.pattern() {
-            let (kind, address) = (ConnectionKind::Folder, if fixed.is_empty() { "." } else { fixed }.to_owned());
-            let grantor = access.proxy(run_as)?;
-            let request = ConnectionRequest { kind, address, ..self.address.request("target", false) };
-            if let Permit::Folder(folder) = grantor.permit(&request)? {
-                return Ok(Reach::Folder(folder, grantor.limits().listing));
-            }
-        }
-        let unnamed = self.address.endpoint.as_ref().filter(|endpoint| endpoint.database().is_empty());
-        let own =
-            unnamed.map(|at| self.address.sibling(if at.scheme == Scheme::Mssql { "master" } else { "postgres" }));
-        own.as_ref().unwrap_or(&self.address).permit_as_target(access, run_as).map(Reach::Database)
+        self.address.reach(access, self.run_as.as_deref().or(run_as))
     }
 }

@@ -4,39 +4,32 @@ use stepwell_access::Scheme;
 use stepwell_model::{Diagnostic, Fault};
 use stepwell_runner::Rejection;
 
-use super::FanOut;
-use super::address::Address;
-use super::group::{Member, Reach};
+use super::address::{Address, Reach};
 use super::table::Rows;
-use crate::run::{Again, Attempted, Ending, Turn};
+use crate::run::Again;
+use crate::work::{Done, Scene, Station};
 
 const POSTGRES: &str = "SELECT datname::text FROM pg_database \
     WHERE datallowconn AND NOT datistemplate AND datname <> 'postgres' ORDER BY 1";
 const SQL_SERVER: &str = "SELECT name FROM sys.databases WHERE database_id > 4 AND state = 0 ORDER BY 1";
 
-pub(super) struct Listing<'a> {
-    pub fan: &'a FanOut<'a>,
-    pub member: &'a Member,
-    pub found: Vec<Address>,
+pub(crate) async fn list(
+    station: &Station,
+    address: &Address,
+    run_as: Option<&str>,
+    scene: &Scene,
+) -> Result<Done, Rejection> {
+    let databases = station.databases(run_as)?;
+    let reach = address.reach(&databases.access, run_as).map_err(|refusal| Diagnostic::new(refusal.to_string()))?;
+    let again = if matches!(reach, Reach::Database(_)) { Again::Always } else { Again::IfAsked };
+    Ok(match scene.unless_stopped(find(address, reach)).await {
+        Some(Ok(found)) => Done::Found(found),
+        Some(Err(fault)) => databases.failed((fault, again), None),
+        None => Done::Stopped,
+    })
 }
 
-impl Attempted for Listing<'_> {
-    async fn attempt(&mut self, turn: &mut Turn<'_>) -> Result<Ending, Rejection> {
-        let reach = self.member.permit(&self.fan.access, self.fan.run_as());
-        let reach = reach.map_err(|refusal| Diagnostic::new(refusal.to_string()))?;
-        let again = if matches!(reach, Reach::Database(_)) { Again::Always } else { Again::IfAsked };
-        Ok(match turn.halt.race(list(&self.member.address, reach)).await {
-            Ok(Ok(found)) => {
-                self.found = found;
-                Ending::success(format!("found {}", self.found.len()))
-            }
-            Ok(Err(fault)) => self.fan.failed(fault, again).await,
-            Err(halted) => halted,
-        })
-    }
-}
-
-async fn list(address: &Address, reach: Reach) -> Result<Vec<Address>, Fault> {
+async fn find(address: &Address, reach: Reach) -> Result<Vec<Address>, Fault> {
     match reach {
         Reach::Folder(folder, most) => {
             let address = address.clone();

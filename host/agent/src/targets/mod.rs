@@ -12,24 +12,23 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use parking_lot::Mutex;
-use stepwell_access::Access;
 use stepwell_catalog::{AttemptTarget, JobStatus};
-use stepwell_model::{Diagnostic, Fault, Secrets};
+use stepwell_model::{Diagnostic, Fault};
 use stepwell_runner::Rejection;
 use tokio::sync::Semaphore;
 
+pub(crate) use address::Address;
 pub(crate) use group::{Group, GroupEntry};
-pub(crate) use output::{Output, OutputEntry};
+pub(crate) use listing::list;
+pub(crate) use output::{Collector, Output, OutputEntry};
+pub(crate) use table::Rows;
+pub(crate) use target::Target;
 
 use crate::agent::Report;
-use crate::grants::JobGrants;
 use crate::job::Step;
-use crate::run::{Again, Ending, Execution, Halt};
-use address::Address;
+use crate::run::{Again, Ending, Execution, Halt, Venue};
+use crate::work::Task;
 use group::Member;
-use listing::Listing;
-use output::Collector;
-use target::Target;
 
 /// Each proxy that the step names.
 pub(crate) fn proxies<'a>(step: &'a Step, group: &'a Group) -> Vec<&'a str> {
@@ -44,26 +43,23 @@ struct FanOut<'a> {
     position: usize,
     halt: &'a Halt,
     group: &'a Group,
-    grants: JobGrants,
-    access: Access,
-    secrets: Secrets,
+    venue: Venue,
     /// `max_parallelism`, for each server and each pattern.
     gates: HashMap<String, Semaphore>,
     /// A database that is reached twice runs once.
     seen: Mutex<HashSet<String>>,
     /// The members of `exclude` that have matched nothing so far, as they are written.
     idle_exclusions: Mutex<BTreeSet<String>>,
-    collector: Option<Collector>,
     endings: Mutex<Vec<(String, Ending)>>,
 }
 
 impl Execution {
-    pub(crate) async fn fan_out(&self, position: usize, halt: &Halt) -> Ending {
+    pub(crate) async fn fan_out(&self, position: usize, venue: Venue, halt: &Halt) -> Ending {
         let step = &self.job.steps[position];
         let mut record = self.new_attempt(step, None);
         record.status = JobStatus::Running;
         self.record(&mut record).await;
-        let ending = match self.on_each_target(position, halt).await {
+        let ending = match self.on_each_target(position, venue, halt).await {
             Ok(ending) => ending,
             Err(rejection) => {
                 let ending = Ending::rejected(rejection);
@@ -74,16 +70,15 @@ impl Execution {
         self.end(&mut record, ending).await
     }
 
-    async fn on_each_target(&self, position: usize, halt: &Halt) -> Result<Ending, Rejection> {
+    async fn on_each_target(&self, position: usize, mut venue: Venue, halt: &Halt) -> Result<Ending, Rejection> {
         let (step, runner) = (&self.job.steps[position], &self.agent.runner);
         let group =
             step.targets.as_ref().map(|targets| self.job.group(targets, runner)).transpose()?.unwrap_or_default();
-        let grants = self.grants()?;
-        let access = grants.access(runner, proxies(step, &group))?;
-        let secrets = Secrets::default();
-        access.secrets().iter().for_each(|secret| secrets.add(secret));
-        let run_as = step.run_as.as_ref().map(|name| name.as_str());
-        let collector = step.output.as_ref().map(|output| Collector::start(output, &access, run_as)).transpose()?;
+        if let Venue::Here(shared) = &mut venue {
+            let station = self.station(position)?;
+            station.databases(proxies(step, &group))?;
+            *shared = Some(Box::new(station));
+        }
         let gates = group.include.iter().map(|member| (member.address.gate(), Semaphore::new(step.max_parallelism)));
         let (gates, seen, endings) = (gates.collect(), Mutex::default(), Mutex::default());
         let fan = FanOut {
@@ -92,13 +87,10 @@ impl Execution {
             position,
             halt,
             group: &group,
-            grants,
-            access,
-            secrets,
+            venue,
             gates,
             seen,
             idle_exclusions: Mutex::new(group.exclude.iter().map(|member| member.address.written.clone()).collect()),
-            collector,
             endings,
         };
         // Databases that are named come first, so that their own `run_as` beats that of a server or a pattern.
@@ -134,7 +126,8 @@ impl FanOut<'_> {
     }
 
     async fn member(&self, member: &Member, named: Option<Vec<Address>>) {
-        let Self { execution, step, halt, .. } = *self;
+        let Self { execution, step, position, halt, .. } = *self;
+        let run_as = member.run_as.clone().or_else(|| step.run_as.as_ref().map(|name| name.value.clone()));
         let record = |address: &Address| {
             let (name, execution_id) = (address.written.clone(), uuid::Uuid::now_v7().to_string());
             execution.new_attempt(step, Some(AttemptTarget { name, address: address.key.clone(), execution_id }))
@@ -143,14 +136,16 @@ impl FanOut<'_> {
             Some(named) => named,
             None if self.excludes(&member.address, true) => return,
             None => {
-                let mut listing = Listing { fan: self, member, found: Vec::new() };
-                let ending = execution.attempts(step, record(&member.address), halt, None, &mut listing).await;
+                let mut task =
+                    Task::List { address: member.address.clone(), run_as: run_as.clone(), found: Vec::new() };
+                let ending =
+                    execution.attempts(position, &self.venue, &mut task, record(&member.address), halt, None).await;
                 if ending.status != JobStatus::Success {
                     // They may be meant for what could not be listed.
                     self.idle_exclusions.lock().clear();
                     self.endings.lock().push((member.address.written.clone(), ending));
                 }
-                self.admit(listing.found)
+                self.admit(if let Task::List { found, .. } = task { found } else { Vec::new() })
             }
         };
         let mut records: Vec<_> = addresses.iter().map(record).collect();
@@ -158,27 +153,21 @@ impl FanOut<'_> {
         let gate = self.gates.get(&member.address.gate());
         let mut targets = FuturesUnordered::new();
         for (address, record) in addresses.iter().zip(records) {
+            let run_as = run_as.clone();
             targets.push(async move {
                 let ending = if record.status == JobStatus::Skipped {
                     execution.agent.report(Report::Attempt(record)).await;
                     Ending { status: JobStatus::Skipped, message: String::new(), again: Again::Never }
                 } else {
-                    execution.attempts(step, record, halt, gate, &mut Target::new(self, member, address)).await
+                    let execution_id = record.target.iter().map(|target| target.execution_id.as_str()).collect();
+                    let target = Target { address: address.clone(), run_as, execution_id, unwritten: None };
+                    let mut task = Task::Target { target, earlier: None };
+                    execution.attempts(position, &self.venue, &mut task, record, halt, gate).await
                 };
                 self.endings.lock().push((address.written.clone(), ending));
             });
         }
         while targets.next().await.is_some() {}
-    }
-
-    fn run_as(&self) -> Option<&str> {
-        self.step.run_as.as_ref().map(|name| name.as_str())
-    }
-
-    async fn failed(&self, fault: Fault, again: Again) -> Ending {
-        let message = self.secrets.mask(&fault.message).into_owned();
-        self.execution.raise(&self.step.name, fault.code, &message).await;
-        Ending::failure(message, again)
     }
 
     fn verdict(&self) -> Ending {

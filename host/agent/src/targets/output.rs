@@ -7,7 +7,6 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use stepwell_access::sql::Session;
 use stepwell_access::{Access, Refusal};
-use stepwell_catalog::AttemptTarget;
 use stepwell_model::{Diagnostic, Fault, Source};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
@@ -17,6 +16,7 @@ use super::table::{Rows, Table};
 use super::target::log_in;
 use crate::job::{Checked, Text};
 use crate::run::Again;
+use crate::work::Hold;
 
 const MOST_IN_A_COMMIT: usize = 1000;
 
@@ -35,17 +35,20 @@ pub(crate) struct OutputEntry {
 pub(crate) struct Output {
     address: Address,
     table: String,
-    pub(super) run_as: Option<String>,
+    pub run_as: Option<String>,
 }
 
 pub(super) struct Delivery {
-    pub target: AttemptTarget,
+    pub target: String,
+    pub execution_id: String,
     pub rows: Arc<Rows>,
     /// An earlier commit of them may have got through, though its answer did not.
     pub is_repeated: bool,
+    /// On a worker. Once it has lapsed, another may write the same rows.
+    pub hold: Option<Arc<Hold>>,
 }
 
-pub(super) struct Collector {
+pub(crate) struct Collector {
     deliveries: mpsc::UnboundedSender<Waiting>,
     /// Dropping it ends the writer, and rolls back what that has not committed.
     _writer: JoinSet<()>,
@@ -86,7 +89,7 @@ impl Collector {
     }
 
     /// Returns once the rows are committed.
-    pub async fn deliver(&self, delivery: Delivery) -> Written {
+    pub(super) async fn deliver(&self, delivery: Delivery) -> Written {
         let (answer, written) = oneshot::channel();
         let _ = self.deliveries.send((delivery, answer));
         written.await.unwrap_or_else(|_| Err((Fault::new("the output is closed"), Again::Never)))
@@ -127,10 +130,13 @@ impl Writer {
         session.begin().await.map_err(failed)?;
         for delivery in group {
             if is_repeated || delivery.is_repeated {
-                table.forget(&session, &delivery.target).await.map_err(failed)?;
+                table.forget(&session, &delivery.execution_id).await.map_err(failed)?;
             }
         }
         table.insert(&session, group).await.map_err(failed)?;
+        if group.iter().filter_map(|delivery| delivery.hold.as_ref()).any(|hold| !hold.is_firm()) {
+            return Err((Fault::new("the worker was out of touch with the catalog"), Again::Always));
+        }
         session.commit().await.map_err(failed)?;
         self.open = Some((session, table));
         Ok(())

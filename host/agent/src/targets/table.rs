@@ -1,9 +1,10 @@
 //! A target's rows, and the SQL that puts them into the output's table. Every name in it is quoted.
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use stepwell_access::DatabasePermit;
 use stepwell_access::sql::{self, Column, Cursor, Outcome, Session};
-use stepwell_catalog::AttemptTarget;
 use stepwell_expr::{Value, ValueType};
+use stepwell_model::journal::Stored;
 use stepwell_model::{Fault, Limits};
 
 use super::output::Delivery;
@@ -13,7 +14,7 @@ const TARGET: &str = "target";
 /// SQL Server takes 2,100 parameters, and 1,000 rows, in one statement.
 const MOST_PARAMETERS: usize = 2000;
 
-pub(super) struct Rows {
+pub(crate) struct Rows {
     pub columns: Vec<Column>,
     /// Row after row.
     pub values: Vec<Value>,
@@ -50,6 +51,28 @@ impl Rows {
     }
 }
 
+/// Rows as they go from one worker to the next: each column's name, type and whether it is a date, and the values.
+type Packed = (Vec<(String, Option<ValueType>, bool)>, Vec<(Option<ValueType>, Stored)>, usize);
+
+impl Serialize for Rows {
+    fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
+        let columns = self.columns.iter().map(|column| (column.name.clone(), column.value_type, column.is_date));
+        let values = self.values.iter().map(|value| (value.value_type(), Stored::new(value)));
+        let packed: Packed = (columns.collect(), values.collect(), self.bytes);
+        packed.serialize(output)
+    }
+}
+
+impl<'de> Deserialize<'de> for Rows {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let (columns, values, bytes) = Packed::deserialize(input)?;
+        let columns = columns.into_iter().map(|(name, value_type, is_date)| Column { name, value_type, is_date });
+        let values = values.into_iter().map(|(of, stored)| of.map_or(Some(Value::Null), |of| stored.value(of)));
+        let values = values.collect::<Option<_>>().ok_or_else(|| serde::de::Error::custom("a value is damaged"))?;
+        Ok(Rows { columns: columns.collect(), values, bytes, outcome: Outcome::default() })
+    }
+}
+
 impl Table {
     /// Creates a missing one, with the columns of `like`.
     pub async fn open(session: &Session, database: &DatabasePermit, name: &str, like: &Rows) -> Result<Self, Fault> {
@@ -81,9 +104,9 @@ impl Table {
         Ok(table)
     }
 
-    pub async fn forget(&self, session: &Session, target: &AttemptTarget) -> Result<(), Fault> {
+    pub async fn forget(&self, session: &Session, execution_id: &str) -> Result<(), Fault> {
         let delete = format!("DELETE FROM {} WHERE {EXECUTION} = ?", self.0.quoted());
-        session.execute(delete, vec![Value::String(target.execution_id.as_str().into())]).await.map(drop)
+        session.execute(delete, vec![Value::String(execution_id.into())]).await.map(drop)
     }
 
     /// Targets with the same columns share statements.
@@ -97,9 +120,9 @@ impl Table {
                 session.execute(format!("INSERT INTO {} ({}) VALUES {rows}", self.0.quoted(), names.join(", ")), values)
             };
             let mut values = Vec::new();
-            for Delivery { target, rows, .. } in alike {
+            for Delivery { target, execution_id, rows, .. } in alike {
                 self.check_texts(rows)?;
-                let own = [&target.execution_id, &target.name].map(|text| Value::String(text.as_str().into()));
+                let own = [execution_id, target].map(|text| Value::String(text.as_str().into()));
                 for row in rows.values.chunks(rows.columns.len()) {
                     values.extend(row.iter().chain(&own).cloned());
                     if values.len() + names.len() > MOST_PARAMETERS {

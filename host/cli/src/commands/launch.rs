@@ -21,7 +21,7 @@ pub const STACK_BYTES: usize = 16 << 20;
 pub struct Launch {
     /// Print a JSON object for each event
     #[arg(long)]
-    json: bool,
+    pub json: bool,
     /// Which events are recorded
     #[arg(long, value_name = "LEVEL", default_value = "basic", ignore_case = true, value_parser = log_level())]
     pub log_level: LogLevel,
@@ -57,11 +57,12 @@ impl Launch {
     ) -> Outcome {
         let signalled = signals::forward()?;
         let prepared = prepare(runner).await.map_err(Problem::rejected)?;
-        exit::report(&prepared.notes.iter().map(|note| Diagnostic::new(note).into_warning()).collect::<Vec<_>>());
-        follow(prepared, &signalled, |origin| self.view(Summary::new(origin.run, &origin.package))).await
+        warn(&prepared.notes);
+        follow(prepared, &signalled, |origin| self.view(origin.run, &origin.package)).await
     }
 
-    fn view(&self, summary: Summary) -> Box<dyn View> {
+    pub fn view(&self, run: u64, package: &str) -> Box<dyn View> {
+        let summary = Summary::new(run, package);
         if self.json {
             Box::new(Json::new(summary))
         } else if Live::is_possible() {
@@ -84,13 +85,25 @@ pub async fn follow(
     signalled.get_or_init(|| running.stopper());
     let drain = Drain::start(events, view(&running.origin))?;
     let status = running.wait().await.status;
-    // The run has happened, so its exit code stands even if it could not be shown.
+    conclude(drain, status);
+    Ok(exit_code(status))
+}
+
+pub fn warn(notes: &[String]) {
+    exit::report(&notes.iter().map(|note| Diagnostic::new(note).into_warning()).collect::<Vec<_>>());
+}
+
+/// The run has happened, so its exit code stands even if it could not be shown.
+pub fn conclude(drain: Drain, status: Status) {
     if let Err(error) = drain.finish().finish(&Ending { status, rows: Ending::USUAL_ROWS }) {
         exit::report(&[Diagnostic::new(error.to_string()).into_warning()]);
     }
-    Ok(match status {
+}
+
+pub fn exit_code(status: Status) -> Exit {
+    match status {
         Status::Success => Exit::Success,
         Status::Stopped => Exit::Stopped,
         Status::Failure | Status::Queued | Status::Running | Status::Interrupted => Exit::Failure,
-    })
+    }
 }

@@ -43,7 +43,7 @@ pub fn table(columns: &[&str], rows: impl IntoIterator<Item = Value>, stdout: &m
 }
 
 fn cell(key: &str, value: &Value) -> String {
-    let is_time = ["started", "applied", "deployed", "next", "created", "expires"].contains(&key);
+    let is_time = ["started", "applied", "deployed", "next", "created", "expires", "seen"].contains(&key);
     match value {
         Value::Null => String::new(),
         Value::Bool(flag) => if *flag { "yes" } else { "no" }.into(),

@@ -21,6 +21,7 @@ mod man;
 mod new;
 mod project;
 mod prune;
+mod remote;
 mod resume;
 mod run;
 mod runs;
@@ -34,6 +35,7 @@ mod test;
 mod token;
 mod watch;
 mod wit;
+mod worker;
 
 use clap::Parser;
 use stepwell_catalog::Kind;
@@ -83,6 +85,10 @@ pub enum Command {
     /// Make, list and revoke the tokens that let callers into the server
     #[command(subcommand)]
     Token(token::Token),
+    /// Take runs and job steps from a catalog on PostgreSQL
+    Worker(worker::Worker),
+    /// List the workers
+    Workers(listing::Listing),
     /// Store proxies, and bind them to jobs
     #[command(subcommand)]
     Proxy(definitions::Proxy),
@@ -149,6 +155,8 @@ impl Command {
             Self::Job(job) => job.execute(),
             Self::Serve(serve) => serve.execute(),
             Self::Token(token) => token.execute(),
+            Self::Worker(worker) => worker.execute(),
+            Self::Workers(listing) => worker::list(&listing),
             Self::Proxy(proxy) => proxy.execute(),
             Self::Env(command) => command.execute(Kind::Environment),
             Self::Operator(command) => command.execute(Kind::Operator),

@@ -4,6 +4,7 @@ use stepwell_runner::Request;
 
 use super::history::{self, RunName};
 use super::launch::Launch;
+use super::remote::RemoteOptions;
 use crate::arguments::{LogOptions, RequestOptions};
 use crate::exit::Outcome;
 
@@ -20,6 +21,8 @@ pub struct Resume {
     launch: Launch,
     #[command(flatten)]
     logs: LogOptions,
+    #[command(flatten)]
+    workers: RemoteOptions,
 }
 
 impl Resume {
@@ -29,6 +32,9 @@ impl Resume {
             RunName::Id(id) => id,
             RunName::Last => self.run.find(&history::catalog()?)?.id,
         };
+        if self.workers.remote {
+            return self.workers.send(&self.launch, request, Some((run, self.from)));
+        }
         self.launch.run(async |runner| runner.prepare_resume(run, self.from.as_deref(), request).await)
     }
 }

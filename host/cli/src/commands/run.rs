@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use stepwell_runner::Request;
 
 use super::launch::Launch;
+use super::remote::RemoteOptions;
 use crate::arguments::{LogOptions, RequestOptions};
 use crate::exit::Outcome;
 
@@ -16,7 +17,7 @@ pub struct Run {
     #[arg(long, value_name = "PATH")]
     only: Option<String>,
     /// Run again whenever the package or its code is saved
-    #[arg(long)]
+    #[arg(long, conflicts_with = "remote")]
     watch: bool,
     #[command(flatten)]
     request: RequestOptions,
@@ -24,12 +25,17 @@ pub struct Run {
     launch: Launch,
     #[command(flatten)]
     logs: LogOptions,
+    #[command(flatten)]
+    workers: RemoteOptions,
 }
 
 impl Run {
     pub fn execute(self) -> Outcome {
         let request = Request { package: self.file, log_level: self.launch.log_level, ..self.request.load()? };
         let request = Request { only: self.only, logging: self.logs.load()?, ..request };
+        if self.workers.remote {
+            return self.workers.send(&self.launch, request, None);
+        }
         if self.watch {
             return super::watch::watch(&self.launch, &request);
         }

@@ -54,7 +54,15 @@ pub enum ResumeError {
 impl Resume {
     /// `from` is the path of a step to start at, whatever became of it and of those before it.
     pub fn new(plan: &Plan, journal: Vec<Entry>, from: Option<&str>) -> Result<Self, ResumeError> {
-        let mut resume = survey::survey(plan, journal, from)?;
+        survey::survey(plan, journal, from, false).map(Self::indexed)
+    }
+
+    /// Goes on as the run itself would have, had its process lived: a step that ended is kept whatever its result.
+    pub fn taking_over(plan: &Plan, journal: Vec<Entry>) -> Result<Self, ResumeError> {
+        survey::survey(plan, journal, None, true).map(Self::indexed)
+    }
+
+    fn indexed(mut resume: Self) -> Self {
         for (at, entry) in resume.entries.iter().enumerate() {
             for (index, write) in entry.writes.iter().enumerate() {
                 resume.writes.entry((write.owner.clone(), write.name.clone())).or_default().push((at, index));
@@ -66,7 +74,7 @@ impl Resume {
         for writes in resume.writes.values_mut() {
             writes.sort_by_key(|(at, index)| resume.entries[*at].writes[*index].sequence);
         }
-        Ok(resume)
+        resume
     }
 
     pub(crate) fn entries(&self) -> impl Iterator<Item = &Entry> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use stepwell_model::journal::{Fact, Key};
-use stepwell_model::plan::Step;
+use stepwell_model::plan::{Body, Step};
 use stepwell_model::{End, EventKind, StepResult};
 
 use super::Decision;
@@ -27,17 +27,37 @@ pub(crate) async fn replay(site: &Site, step: &Arc<Step>) -> Option<StepResult> 
     let attempt = Attempt::new(&Execution::new(site.clone(), step, key.clone(), path, false), 1);
     // A setting that can no longer be evaluated keeps its default: the step's work is done either way.
     attempt.settle().ok();
-    if let Some((_, Fact::Ended { errors, .. })) = ends.last() {
+    let mut result = StepResult::Success;
+    if let Some((_, Fact::Ended { result: recorded, errors, .. })) = ends.last() {
         attempt.count(*errors, None);
+        result = *recorded;
     }
     attempt.prove_final();
+    if result == StepResult::Failure {
+        attempt.pass_on_failure();
+        if ends.iter().any(|(inner, fact)| doomed_its_package(step, &key, inner, fact)) {
+            attempt.doom();
+        }
+    }
     let known = [(key.as_str(), attempt.execution.number), (parent_key(key.as_str()), site.parent_number())];
     report(&site.run, ends, known.into()).await;
     // A caller that runs again reads its child's variables from here.
     if let Some(caller) = site.env.caller.as_ref().filter(|_| attempt.execution.is_package()) {
         *caller.ended.lock() = Some(attempt);
     }
-    Some(StepResult::Success)
+    Some(result)
+}
+
+/// Whether the end at `inner` is the failure of a step with `fail_package` in the same package as `container`.
+fn doomed_its_package(container: &Step, key: &Key, inner: &Key, fact: &Fact) -> bool {
+    if !matches!(fact.ended(), Some((StepResult::Failure, _))) {
+        return false;
+    }
+    let path = inner.path();
+    let mut names = path[key.path().len()..].split('/').filter(|name| !name.is_empty());
+    let found =
+        names.try_fold(container, |step, name| step.child_named(name).filter(|_| !matches!(step.body, Body::Child(_))));
+    inner != key && found.is_some_and(|step| step.policy.fail_package.fixed() == Some(&true))
 }
 
 /// Whether the container's transaction was committed, so that its steps must not run again.

@@ -51,14 +51,21 @@ struct Survey<'a> {
     journal: &'a [Entry],
     by_key: BTreeMap<Key, Vec<usize>>,
     marks: Vec<Mark>,
+    /// Nothing is to be mended, so failures and stops stand, and so does what followed them.
+    takes_over: bool,
 }
 
-pub(super) fn survey(plan: &Plan, journal: Vec<Entry>, from: Option<&str>) -> Result<Resume, ResumeError> {
+pub(super) fn survey(
+    plan: &Plan,
+    journal: Vec<Entry>,
+    from: Option<&str>,
+    takes_over: bool,
+) -> Result<Resume, ResumeError> {
     let from: Option<Vec<&str>> = from.map(|path| path.split('/').filter(|name| !name.is_empty()).collect());
     if let Some(names) = from.as_deref().filter(|names| find(plan, names.iter().copied()).is_none()) {
         return Err(ResumeError::NoSuchStep(format!("/{}", names.join("/"))));
     }
-    let mut survey = Survey { journal: &journal, by_key: BTreeMap::new(), marks: Vec::new() };
+    let mut survey = Survey { journal: &journal, by_key: BTreeMap::new(), marks: Vec::new(), takes_over };
     survey.index();
     let (package, root) = (&plan.package.step, Key::default());
     match from.as_deref() {
@@ -125,8 +132,13 @@ impl Survey<'_> {
 
     fn step(&mut self, step: &Step, key: Key, from: Option<&[&str]>, position: Position) -> Fate {
         let committed = self.has(&key, |fact| matches!(fact, Fact::Committed));
-        let withheld = self.at(&key).any(|at| self.journal[at].writes.iter().any(|write| write.value.is_none()));
+        let withholds = |at: usize| self.journal[at].writes.iter().any(|write| write.value.is_none());
+        let withheld = self.at(&key).any(withholds);
+        let stands = self.takes_over
+            && self.ended(&key).is_some_and(|(result, _)| result != StepResult::Skipped)
+            && !self.at_and_beneath(&key).any(withholds);
         match (position, self.ended(&key)) {
+            _ if stands => self.mark(Mark::Keep(key), Fate::Settled),
             (Position::From, _) => self.mark(Mark::Discard(key), Fate::Again),
             // A transaction is run again as a whole or not at all.
             _ if from.is_some() && step.transaction.is_some() => self.mark(Mark::Discard(key), Fate::Again),
@@ -225,6 +237,7 @@ impl Survey<'_> {
                     positions[target] = Position::From;
                 } else if (fate == Fate::Again || position == Position::Following)
                     && positions[target] == Position::Free
+                    && !self.takes_over
                 {
                     positions[target] = Position::Following;
                 }

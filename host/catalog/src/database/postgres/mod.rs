@@ -56,7 +56,6 @@ impl Postgres {
     }
 
     /// For a library that asks for sqlx's own pool. Nothing is tried again.
-    #[allow(dead_code)]
     pub(crate) fn with_pool<T>(&self, work: impl AsyncFnOnce(&PgPool) -> T) -> T {
         let lend = async {
             let pool = PgPoolOptions::new().connect_lazy_with(self.address.options.clone());

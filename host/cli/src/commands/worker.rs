@@ -1,0 +1,89 @@
+//! `stepwell worker` and `stepwell workers`
+
+use std::mem::ManuallyDrop;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde_json::json;
+use stepwell_agent::{Happening, WorkerSettings};
+use stepwell_model::Diagnostic;
+use stepwell_model::units::Period;
+
+use super::listing::Listing;
+use super::{history, launch, remote, say};
+use crate::exit::{self, Exit, Outcome, Problem};
+use crate::output::text::one_line;
+use crate::signals::count_signals;
+
+const RUNS_PER_CORE: u32 = 2;
+const LEASES: std::ops::RangeInclusive<Duration> = Duration::from_secs(1)..=Duration::from_secs(3600);
+
+#[derive(clap::Args)]
+pub struct Worker {
+    /// The most runs and job steps at once [default: two for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    capacity: Option<u32>,
+    /// Also take work that asks for this label
+    #[arg(long, value_name = "LABEL")]
+    label: Vec<String>,
+    /// As `stepwell workers` lists it [default: MACHINE:PID]
+    #[arg(long)]
+    name: Option<String>,
+    /// How long after its last sign of life its work goes to another worker
+    #[arg(long, value_name = "DURATION", default_value = "15s")]
+    lease: Period,
+}
+
+impl Worker {
+    pub fn execute(self) -> Outcome {
+        let wrong = |message: String| Problem::new(Exit::Usage, Diagnostic::new(message));
+        if let Some(Err(cause)) = self.name.as_deref().map(stepwell_catalog::check_name) {
+            return Err(wrong(format!("--name: {cause}")));
+        }
+        if !LEASES.contains(&self.lease.0) {
+            return Err(wrong("--lease is from 1s to 1h".into()));
+        }
+        let cores = std::thread::available_parallelism()?.get() as u32;
+        let (capacity, labels) = (self.capacity.unwrap_or(cores * RUNS_PER_CORE), remote::labels(self.label)?);
+        let with = if labels.is_empty() { String::new() } else { format!(" and the labels {}", labels.join(", ")) };
+        let settings = WorkerSettings { name: self.name, labels, capacity, lease: self.lease.0 };
+        ManuallyDrop::new(launch::runtime()?).block_on(async {
+            let signals = count_signals()?;
+            let worker = stepwell_agent::Worker::join(launch::runner()?, settings, signals.clone(), tell);
+            let worker = worker.map_err(Problem::rejected)?;
+            line("ready", &format!("worker {}, with a capacity of {capacity}{with}", worker.name));
+            tokio::spawn(async move {
+                if signals.clone().changed().await.is_ok() {
+                    line("draining", "it takes no more work; a second signal hands back what it has");
+                }
+            });
+            worker.work().await.map_err(Problem::rejected)?;
+            Ok(Exit::Success)
+        })
+    }
+}
+
+fn tell(happening: Happening) {
+    match happening {
+        Happening::Began { subject, is_takeover } => line(if is_takeover { "takeover" } else { "start" }, &subject),
+        Happening::Ended { subject, status } => line(status.name(), &subject),
+        Happening::Dropped { subject } => line("dropped", &subject),
+        Happening::Warning(warning) => exit::report(&[warning]),
+    }
+}
+
+/// A worker goes on when nobody reads its output.
+fn line(label: &str, text: &str) {
+    let _ = say(&format!("{:.3} {label:8} {}", Timestamp::now(), one_line(text)));
+}
+
+pub fn list(listing: &Listing) -> Outcome {
+    let catalog = history::catalog()?;
+    catalog.check_shared().map_err(|error| Problem::new(Exit::Usage, Diagnostic::new(error.to_string())))?;
+    let rows = catalog.workers()?.into_iter().map(|worker| {
+        let stepwell_catalog::Worker { name, machine, labels, capacity, running, state, seen } = worker;
+        json!({"name": name, "machine": machine, "state": state.name(), "running": running, "capacity": capacity,
+            "labels": labels, "seen": seen})
+    });
+    listing.print(&["name", "machine", "state", "running", "capacity", "labels", "seen"], rows)
+}
