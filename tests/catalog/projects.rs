@@ -125,3 +125,5 @@ fn wrong_names_say_what_is_missing() {
         test.stepwell(&["run", reference]).exits(4).mentions(wanted);
     }
 }
+
+crate::also_on_postgres!(a_version_is_whole_and_variables_persist_across_versions, resume_uses_the_mended_version);

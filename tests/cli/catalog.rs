@@ -18,7 +18,7 @@ fn twenty_runs_create_and_share_one_catalog() {
 /// A limit on the size of files stands in for the full disk, which only root could mount.
 #[test]
 fn a_full_disk_fails_the_run_and_leaves_the_catalog_whole() {
-    let test = Test::package(&counting_to(100_000)).file("q.yaml", QUICK);
+    let test = Test::package(&counting_to(100_000)).on_sqlite().file("q.yaml", QUICK);
     test.stepwell(&["run", "q.yaml"]).exits(0);
     let script = "trap '' XFSZ; ulimit -f 256; exec \"$0\" run p.yaml --json";
     let full = Process::spawn(test.command("bash").args(["-c", script, BINARY])).finish();
@@ -41,7 +41,7 @@ fn only_its_owner_can_read_the_catalog() {
 
 #[test]
 fn a_catalog_that_is_damaged_or_newer_is_named_and_left_alone() {
-    let test = Test::package(QUICK);
+    let test = Test::package(QUICK).on_sqlite();
     let file = test.home().join("catalog.db");
     std::fs::create_dir(test.home()).unwrap();
     std::fs::write(&file, "not a database").unwrap();

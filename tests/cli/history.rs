@@ -129,3 +129,10 @@ fn pruning_never_takes_a_live_run() {
     }
     assert_eq!(listed(&test, &[]), ["6 p success", "1 p running"]);
 }
+
+crate::also_on_postgres!(
+    runs_are_listed_newest_first,
+    a_running_run_can_be_followed_and_shown,
+    a_killed_run_is_interrupted_and_can_be_resumed,
+    pruning_never_takes_a_live_run
+);

@@ -58,3 +58,5 @@ fn further_signals_end_a_process_whose_output_nobody_reads() {
     child.kill().unwrap();
     assert_eq!(child.wait().unwrap().code(), Some(3));
 }
+
+crate::also_on_postgres!(another_process_stops_one_step_or_the_run);

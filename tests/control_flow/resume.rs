@@ -111,3 +111,8 @@ fn a_running_run_and_a_kept_step_that_is_gone_are_refused() {
     resume(&test, &first, &[]).exits(5).mentions("/A finished in that run");
     test.stepwell(&["resume", "999"]).exits(4);
 }
+
+crate::also_on_postgres!(
+    a_loop_keeps_its_collection_and_its_finished_passes_around_a_failed_one,
+    a_sensitive_value_is_given_or_made_again
+);

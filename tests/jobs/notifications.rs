@@ -162,3 +162,5 @@ fn alerts_match_a_code_or_a_text_and_wait_between_responses() {
     let _server = serve(&test, &[]).wait_for("success");
     assert_eq!(fields(&history(&test), &["job", "status", "cause"])[1], "mend success alert text");
 }
+
+crate::also_on_postgres!(alerts_match_a_code_or_a_text_and_wait_between_responses);

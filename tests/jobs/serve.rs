@@ -103,3 +103,8 @@ fn a_running_server_follows_the_catalog() {
     server.wait_for("success");
     assert_eq!(fields(&history(&test)[..1], &["status", "cause"]), ["stopped manual"]);
 }
+
+crate::also_on_postgres!(
+    two_servers_never_fire_a_job_twice,
+    after_a_kill_the_run_is_interrupted_and_the_next_server_carries_on
+);

@@ -86,3 +86,5 @@ fn a_step_has_only_the_grants_of_its_own_proxy() {
     start("package: read.yaml, run_as: powerless", &["--allow-all"]).exits(1).mentions("not granted");
     start("package: sly.yaml", &[]).exits(1).mentions("`etl`");
 }
+
+crate::also_on_postgres!(a_run_keeps_its_version_and_does_not_overlap);

@@ -121,3 +121,5 @@ fn a_missing_target_is_not_created_and_an_empty_group_succeeds() {
     run(&test, &["--allow-all"]).exits(1).mentions("does not exist");
     assert!(!test.path("t/gone.db").exists());
 }
+
+crate::also_on_postgres!(max_parallelism_queues_targets_and_a_second_run_skips_them);

@@ -8,6 +8,7 @@ mod definition;
 mod dispatch;
 mod error;
 mod jobs;
+mod keeper;
 mod key;
 mod lease;
 mod liveness;
@@ -72,7 +73,8 @@ pub struct Catalog {
     location: Arc<Location>,
     key: Arc<OnceLock<key::Key>>,
     agents: Arc<OnceLock<jobs::Agents>>,
-    mail: Arc<stop::Mail>,
+    keeper: Arc<keeper::Keeper>,
+    sweep: Arc<retention::Sweep>,
 }
 
 impl Catalog {
@@ -88,8 +90,8 @@ impl Catalog {
         let database = Arc::new(Database::open(home, location.url.as_deref())?);
         let liveness = Arc::new(Liveness::new(&database, home.join("running"), "run", "status = 'running'")?);
         let leases = database.postgres().map(|_| Leases::new(database.clone(), home.join("leases"))).transpose()?;
-        let (key, agents, mail) = Default::default();
-        Ok(Catalog { database, liveness, leases, location: Arc::new(location), key, agents, mail })
+        let (key, agents, keeper, sweep) = Default::default();
+        Ok(Catalog { database, liveness, leases, location: Arc::new(location), key, agents, keeper, sweep })
     }
 
     /// A handle with connections of its own, so that long reads through it hold up no run.

@@ -1,6 +1,8 @@
 //! Removing old runs. Persisted variables outlive them, and their ids are never used again.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
 
 use crate::database::params;
 use crate::rows::{now, number};
@@ -8,8 +10,9 @@ use crate::{Catalog, Cursor, Result, batch};
 
 pub const DEFAULT_RETENTION: Duration = Duration::from_secs(90 * 24 * 60 * 60);
 
-/// More than the one that a run adds, so that a backlog shrinks, and few enough to go unnoticed.
-const RUNS_REMOVED_PER_RUN: u32 = 8;
+/// Beyond one for each run that has ended, so that a backlog shrinks, and few enough to go unnoticed.
+const BACKLOG_REMOVED_AT_ONCE: u32 = 7;
+const BETWEEN_SWEEPS: Duration = Duration::from_secs(1);
 /// A long history goes in parts, so that running packages get their turns to write.
 const BATCHES_PER_DELETE: u64 = 2000;
 /// Their rows go with the run that their column `run` names.
@@ -23,6 +26,10 @@ pub struct Prune {
     /// Never one of the newest so many.
     pub keep: u32,
 }
+
+/// When this process last looked for runs past the window, and how many of its own have ended since.
+#[derive(Default)]
+pub(crate) struct Sweep(Mutex<(Option<Instant>, u32)>);
 
 impl Catalog {
     /// Returns how many runs were removed.
@@ -41,11 +48,21 @@ impl Catalog {
         let upsert = "INSERT INTO setting (name, value) VALUES ('retention_ms', ?1)
                       ON CONFLICT (name) DO UPDATE SET value = excluded.value";
         self.database.with(|connection| connection.change(upsert, [milliseconds(window)]))?;
+        self.sweep.0.lock().0 = None;
         self.database.sync()
     }
 
     pub(crate) fn apply_retention(&self) -> Result<u64> {
-        self.remove_oldest(Prune { older_than: self.retention()?, keep: 1 }, RUNS_REMOVED_PER_RUN)
+        let ended = {
+            let (last, ended) = &mut *self.sweep.0.lock();
+            *ended += 1;
+            if last.is_some_and(|last| last.elapsed() < BETWEEN_SWEEPS) {
+                return Ok(0);
+            }
+            *last = Some(Instant::now());
+            std::mem::take(ended)
+        };
+        self.remove_oldest(Prune { older_than: self.retention()?, keep: 1 }, ended + BACKLOG_REMOVED_AT_ONCE)
     }
 
     /// Looks at no more than the `most` oldest runs, so it costs the same however many there are.

@@ -3,28 +3,15 @@
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use parking_lot::Mutex;
-
-use crate::database::{Connection, Read, params};
+use crate::database::params;
 use crate::ownership::Ownership;
 use crate::rows::{now, number};
-use crate::writer::TICK;
 use crate::{Catalog, Result, Status};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
 const POLL: Duration = Duration::from_millis(5);
 
 pub(crate) type StopHandler = Box<dyn Fn(Option<&str>) -> bool + Send + Sync>;
-
-/// What others have left for this process's runs. One look at the catalog serves all of them.
-#[derive(Default)]
-pub(crate) struct Mail(Mutex<Latest>);
-
-#[derive(Default)]
-struct Latest {
-    read: Option<Instant>,
-    asked_to_stop: HashSet<u64>,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StopOutcome {
@@ -77,18 +64,16 @@ impl Catalog {
         Ok(outcome)
     }
 
+    /// The runs, of any process, with a request that is not answered. It waits as long as a write to `run` would.
+    pub(crate) fn asked_to_stop(&self, run: &Ownership) -> Result<HashSet<u64>> {
+        let query = "SELECT run FROM stop_request WHERE matched IS NULL";
+        let runs =
+            self.database.with_terms(run.terms(), |connection| connection.all(query, [], |row| number(row, 0)))?;
+        Ok(runs.into_iter().collect())
+    }
+
     /// Answers the requests to stop one of this process's runs, or learns from one that the run has been seized.
     pub(crate) fn answer_stops(&self, run: &Ownership, handler: Option<&StopHandler>) -> Result<()> {
-        // Whoever holds it is reading for everyone.
-        let Some(mut latest) = self.mail.0.try_lock_for(TICK) else { return Ok(()) };
-        if latest.read.is_none_or(|read| read.elapsed() >= TICK) {
-            let now = Instant::now();
-            *latest = Latest { asked_to_stop: self.database.with_terms(run.terms(), asked_to_stop)?, read: Some(now) };
-        }
-        if !latest.asked_to_stop.remove(&run.id) {
-            return Ok(());
-        }
-        drop(latest);
         if !self.database.with_terms(run.terms(), |connection| self.liveness.is_alive(connection, run.id))? {
             run.note_seized();
             let clear = "DELETE FROM stop_request WHERE run = ?1";
@@ -104,9 +89,4 @@ impl Catalog {
         }
         Ok(())
     }
-}
-
-fn asked_to_stop(connection: &Connection) -> Read<HashSet<u64>> {
-    let runs = connection.all("SELECT run FROM stop_request WHERE matched IS NULL", [], |row| number(row, 0))?;
-    Ok(runs.into_iter().collect())
 }

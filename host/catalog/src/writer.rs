@@ -1,28 +1,26 @@
 //! Records one run while it happens.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock, Weak};
-use std::time::Duration;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use stepwell_model::{Event, EventKind};
 
+use crate::database::postgres::aside;
 use crate::database::{Connection, Read, params};
 use crate::ownership::Ownership;
 use crate::rows::now;
 use crate::stop::StopHandler;
 use crate::{Catalog, CatalogError, Cursor, LogLevel, Result, Status, batch};
 
-/// How often waiting events are written and requests to stop are looked for.
-pub(crate) const TICK: Duration = Duration::from_millis(40);
 const MOST_WAITING_BYTES: usize = 64 * 1024;
 
 /// If it is dropped before [`RunWriter::finish`], the run shows as interrupted.
 pub struct RunWriter(Arc<Recording>);
 
-struct Recording {
-    catalog: Catalog,
-    run: Ownership,
+pub(crate) struct Recording {
+    pub(crate) catalog: Catalog,
+    pub(crate) run: Ownership,
     log_level: LogLevel,
     stop_handler: OnceLock<StopHandler>,
     /// Held while a request to stop is answered, so that a run which obeys does not end before the answer is written.
@@ -61,8 +59,7 @@ impl RunWriter {
             waiting: Mutex::default(),
             written: Mutex::default(),
         }));
-        let watched = Arc::downgrade(&writer.0);
-        crate::spawn("record", move || keep_up(&watched))?;
+        catalog.keeper.add(&writer.0)?;
         Ok(writer)
     }
 
@@ -71,13 +68,13 @@ impl RunWriter {
     }
 
     /// Sets, once, what answers other processes' requests to stop the run (`None`) or the step at a path.
-    /// It is called on the writer's own thread, and returns whether anything running matched.
+    /// It is called on the thread that keeps all runs, so it must not wait, and returns whether anything running matched.
     pub fn on_stop(&self, handler: impl Fn(Option<&str>) -> bool + Send + Sync + 'static) {
         self.0.stop_handler.get_or_init(|| Box::new(handler));
     }
 
     /// Adds what to do if the run is seized, or this process's lease lapses. From then on every write fails with
-    /// [`CatalogError::Lost`]. It is called once, on the writer's own thread.
+    /// [`CatalogError::Lost`]. It is called once, and must not wait.
     pub fn on_lost(&self, handler: impl FnOnce() + Send + 'static) {
         self.0.run.on_lost(Box::new(handler));
     }
@@ -99,7 +96,7 @@ impl RunWriter {
         waiting.lines.push(b'\n');
         if waiting.lines.len() >= MOST_WAITING_BYTES {
             drop(waiting);
-            let _ = self.0.write(None, None);
+            self.0.catch_up();
         }
         true
     }
@@ -116,7 +113,7 @@ impl RunWriter {
 
     /// Writes the queued events, and gives the place of the next. The next `commit` or `finish` tells of a failure.
     pub fn flush(&self) -> Cursor {
-        let _ = self.0.write(None, None);
+        self.0.catch_up();
         self.0.written.lock().position
     }
 
@@ -133,14 +130,41 @@ impl RunWriter {
 
 impl Drop for RunWriter {
     fn drop(&mut self) {
-        let _ = self.0.write(None, None);
-        if !self.0.ended.swap(true, Ordering::SeqCst) {
+        self.0.catch_up();
+        if self.0.close() {
             self.0.run.abandon(&self.0.catalog);
         }
     }
 }
 
 impl Recording {
+    /// Whether events are waiting that no other thread is about to write.
+    pub(crate) fn is_behind(&self) -> bool {
+        !self.waiting.lock().lines.is_empty() && !self.written.is_locked()
+    }
+
+    pub(crate) fn catch_up(&self) {
+        let _ = self.write(None, None);
+    }
+
+    pub(crate) fn answer_stops(&self) {
+        if let Some(_answering) = self.answering.try_lock().filter(|_| !self.ended.load(Ordering::SeqCst)) {
+            let _ = self.catalog.answer_stops(&self.run, self.stop_handler.get());
+        }
+    }
+
+    pub(crate) fn tell_if_lost(&self) {
+        if !self.ended.load(Ordering::SeqCst) {
+            self.run.tell_if_lost();
+        }
+    }
+
+    /// Whether it was open until now.
+    fn close(&self) -> bool {
+        self.catalog.keeper.remove(self.run.id);
+        !self.ended.swap(true, Ordering::SeqCst)
+    }
+
     fn write(&self, entry: Option<&[u8]>, snapshot: Option<&[u8]>) -> Result<()> {
         self.catalog.database.waiting(|| {
             let written = &mut *self.written.lock();
@@ -167,7 +191,7 @@ impl Recording {
     fn finish(&self, status: Status, persisted: &[(String, String, String)]) -> Result<()> {
         let _answered = self.answering.lock();
         let written = self.written.lock();
-        self.ended.store(true, Ordering::SeqCst);
+        self.close();
         let mut waiting = std::mem::take(&mut *self.waiting.lock());
         let status = if written.failure.is_some() { Status::Failure } else { status };
         if written.failure.is_some() {
@@ -179,7 +203,9 @@ impl Recording {
             // Old runs that cannot be removed now are no fault of this one, and the next tries again.
             let _ = self.catalog.apply_retention();
         }
-        let synced = ended.and_then(|()| self.catalog.database.sync());
+        // Other runs go on meanwhile, and those that end share the next sync.
+        let sync = || self.catalog.database.sync();
+        let synced = ended.and_then(|()| if self.catalog.keeper.is_idle() { sync() } else { aside(sync) });
         written.failure.clone().map_or(synced, Err)
     }
 
@@ -206,20 +232,5 @@ impl Recording {
             connection.change(persist, [package_key, name, value])?;
         }
         Ok(())
-    }
-}
-
-fn keep_up(recording: &Weak<Recording>) {
-    loop {
-        std::thread::sleep(TICK);
-        let Some(recording) = recording.upgrade().filter(|run| !run.ended.load(Ordering::SeqCst)) else { return };
-        let _ = recording.write(None, None);
-        let _answering = recording.answering.lock();
-        if recording.ended.load(Ordering::SeqCst) {
-            return;
-        }
-        // A request that could not be read is still there at the next tick.
-        let _ = recording.catalog.answer_stops(&recording.run, recording.stop_handler.get());
-        recording.run.tell_if_lost();
     }
 }

@@ -138,6 +138,10 @@ impl Prepared {
 }
 
 pub(crate) fn journal(catalog: &Catalog, run: u64) -> Result<Vec<Entry>, Rejection> {
+    if catalog.is_shared() {
+        // Its process may only be paused, and must add nothing to what is resumed.
+        catalog.seize_run(run)?;
+    }
     let commits = catalog.journal(run)?;
     let entries = commits.iter().flat_map(|commit| serde_json::Deserializer::from_slice(commit).into_iter());
     let damaged = |error| Diagnostic::new(format!("the journal of run {run} cannot be read: {error}"));

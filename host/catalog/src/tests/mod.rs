@@ -1,1 +1,5 @@
+mod addresses;
+mod outages;
+mod ownership;
+mod portability;
 mod runs;

@@ -28,6 +28,7 @@ const EXIT_CODES: &[(Exit, &str)] = &[
 const ENVIRONMENT: &[(&str, &str)] = &[
     ("STEPWELL_HOME", "The catalog and its key. Default: stepwell in XDG_DATA_HOME, or ~/.local/share/stepwell."),
     ("STEPWELL_CATALOG", "The postgres:// URL of a catalog that several machines share."),
+    ("STEPWELL_KEY_FILE", "The key that encrypts what the catalog stores. Default: catalog.key in STEPWELL_HOME."),
     ("STEPWELL_CACHE", "Compiled code; safe to delete. Default: stepwell in XDG_CACHE_HOME, or ~/.cache/stepwell."),
     ("STEPWELL_KEY_PASSWORD", "The password of a signing key, which is otherwise asked for."),
     ("STEPWELL_TRACE", "Stepwell's own diagnostics on stderr: off, error, warn (the default), info, debug or trace."),

@@ -1,12 +1,14 @@
 //! The catalog's URL. No message repeats it, since it may hold a password.
 
 use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
 use sqlx::postgres::PgConnectOptions;
 use sqlx::{ConnectOptions, PgConnection};
 use url::Url;
 
+use super::Driver;
 use crate::{CatalogError, Result};
 
 const TO_CONNECT: Duration = Duration::from_secs(5);
@@ -71,8 +73,13 @@ impl Address {
         Ok(Address { options: options.options(SETTINGS).disable_statement_logging(), name })
     }
 
-    pub(super) async fn connect(&self) -> sqlx::Result<PgConnection> {
-        within(TO_CONNECT, self.options.connect()).await
+    /// On a task of the driver's: signing in yields to the scheduler, which the caller's thread may be keeping busy.
+    pub(super) async fn connect(self: &Arc<Self>, driver: Driver) -> sqlx::Result<PgConnection> {
+        let address = self.clone();
+        driver
+            .spawn(async move { within(TO_CONNECT, address.options.connect()).await })
+            .await
+            .map_err(io::Error::from)?
     }
 }
 

@@ -15,7 +15,7 @@ use address::Address;
 pub use listener::Listener;
 use pool::Pool;
 use runtime::Driver;
-pub(super) use runtime::aside;
+pub(crate) use runtime::aside;
 pub(crate) use session::{Session, Terms, Turn};
 use sqlx::PgPool;
 use sqlx::postgres::PgPoolOptions;

@@ -26,7 +26,7 @@ impl Driver {
         futures::executor::block_on(unconstrained(work))
     }
 
-    pub(super) fn spawn(self, work: impl Future<Output = ()> + Send + 'static) -> JoinHandle<()> {
+    pub(super) fn spawn<T: Send + 'static>(self, work: impl Future<Output = T> + Send + 'static) -> JoinHandle<T> {
         self.0.spawn(work)
     }
 }

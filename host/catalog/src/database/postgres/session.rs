@@ -163,7 +163,7 @@ impl<'a> Session<'a> {
         let answer = async {
             let connection = match &mut slot {
                 Some(connection) => connection,
-                empty => empty.insert(Box::pin(address.connect()).await?),
+                empty => empty.insert(address.connect(*driver).await?),
             };
             within(self.terms.answer, work(connection)).await
         };

@@ -5,6 +5,7 @@ mod checkpoint;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use checkpoint::Checkpointer;
@@ -21,6 +22,9 @@ pub(crate) struct Sqlite {
     pub(crate) file: PathBuf,
     connection: Mutex<Connection>,
     checkpointer: Arc<Checkpointer>,
+    syncs_asked: AtomicU64,
+    /// How many of those are done.
+    synced: Mutex<u64>,
 }
 
 pub(crate) fn file_in(home: &Path) -> PathBuf {
@@ -56,7 +60,8 @@ impl Sqlite {
 
     fn watched(mut connection: Connection, file: &Path) -> Read<Sqlite> {
         let checkpointer = Checkpointer::watch(&mut connection, file.to_owned())?;
-        Ok(Sqlite { file: file.to_owned(), connection: Mutex::new(connection), checkpointer })
+        let (syncs_asked, synced) = Default::default();
+        Ok(Sqlite { file: file.to_owned(), connection: Mutex::new(connection), checkpointer, syncs_asked, synced })
     }
 
     pub(super) fn with<T>(&self, work: impl FnOnce(&super::Connection) -> Read<T>) -> Result<T> {
@@ -72,7 +77,19 @@ impl Sqlite {
     }
 
     /// Makes every commit so far survive a power cut. Unlike `synchronous = FULL`, it holds no lock meanwhile.
+    /// One sync serves all who asked before it began.
     pub(super) fn sync(&self) -> Result<()> {
+        let ticket = self.syncs_asked.fetch_add(1, Ordering::SeqCst);
+        let mut synced = self.synced.lock();
+        if *synced <= ticket {
+            let asked = self.syncs_asked.load(Ordering::SeqCst);
+            self.sync_log()?;
+            *synced = asked;
+        }
+        Ok(())
+    }
+
+    fn sync_log(&self) -> Result<()> {
         if self.checkpointer.shorten_log() {
             return Ok(());
         }
