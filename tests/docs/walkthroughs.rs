@@ -22,13 +22,13 @@ struct Terminal {
     folder: String,
     last_exit: i32,
     address: String,
-    servers: Vec<Process>,
+    server: Option<Process>,
 }
 
 impl Terminal {
     fn open(test: Test) -> Terminal {
         let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
-        Terminal { folder: test.path("").display().to_string(), test, last_exit: 0, address, servers: Vec::new() }
+        Terminal { folder: test.path("").display().to_string(), test, last_exit: 0, address, server: None }
     }
 
     fn follow(&mut self, page: &str) {
@@ -39,9 +39,17 @@ impl Terminal {
                 _ => panic!("{block}: this is neither a file nor commands\n\n{MARKS}"),
             }
         }
-        for server in self.servers.drain(..) {
-            server.signal(Signal::INT).finish().exits(0);
-        }
+    }
+
+    /// A page of the server, as it is after following the sign-in link.
+    fn browse(&self, path: &str) -> String {
+        let printed = self.test.read("../server").unwrap();
+        let link = printed.split_whitespace().find(|word| word.contains("?token=")).unwrap();
+        let browser = ureq::Agent::config_builder().max_redirects(0).proxy(None).build().new_agent();
+        let signed_in = browser.get(link).call().unwrap();
+        let cookie = signed_in.headers()["set-cookie"].to_str().unwrap().split(';').next().unwrap();
+        let page = browser.get(format!("http://{}{path}", self.address)).header("cookie", cookie).call();
+        page.unwrap().body_mut().read_to_string().unwrap()
     }
 
     fn enter_all(&mut self, block: &Block) {
@@ -72,7 +80,7 @@ impl Terminal {
 
     /// Leaves the server running, as in a terminal of its own, once it has printed what is shown.
     fn serve(&mut self, command: &str, shown: &str) -> String {
-        self.servers.push(Process::spawn(&mut self.shell(&format!("exec >\"$NOTES/server\" 2>&1 {command}"))));
+        self.server = Some(Process::spawn(&mut self.shell(&format!("exec >\"$NOTES/server\" 2>&1 {command}"))));
         let deadline = Instant::now() + Duration::from_secs(60);
         loop {
             let output = self.test.read("../server").unwrap_or_default();
@@ -114,7 +122,12 @@ fn the_readme() {
 
 #[test]
 fn the_tutorial() {
-    Terminal::open(Test::new()).follow("docs/tutorial.md");
+    let mut terminal = Terminal::open(Test::new());
+    terminal.follow("docs/tutorial.md");
+    for (page, text) in [("/runs/2", "it is not a number"), ("/runs/3", "kept"), ("/jobs", "nightly")] {
+        assert!(terminal.browse(page).to_lowercase().contains(text), "{page} lacks {text:?}");
+    }
+    terminal.server.unwrap().signal(Signal::INT).finish().exits(0);
 }
 
 #[test]

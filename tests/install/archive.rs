@@ -35,6 +35,7 @@ fn holds_all_that_it_should(prefix: &Path) {
         assert!(content.contains(text), "{file} lacks {text:?}");
     };
     has("lib/systemd/system/stepwell.service", "stepwell serve");
+    has("lib/systemd/system/stepwell-worker.service", "stepwell worker");
     has("share/bash-completion/completions/stepwell", "--allow-read");
     has("share/zsh/site-functions/_stepwell", "#compdef stepwell");
     has("share/fish/vendor_completions.d/stepwell.fish", "complete -c stepwell");
@@ -98,7 +99,7 @@ fn a_home_that_cannot_be_written_is_explained(programs: &Path) {
     user.enter("make -C c").exits(0);
     user.enter("stepwell test c").exits(0);
     user.enter("stepwell run c/package.yaml").exits(1).mentions("STEPWELL_HOME");
-    user.enter("stepwell serve").exits(1).mentions("STEPWELL_HOME");
+    user.enter("stepwell serve --listen 0").exits(1).mentions("STEPWELL_HOME");
 
     let user = user.with_path("STEPWELL_HOME", "state");
     user.enter("stepwell run c/package.yaml").exits(0).mentions("Hello, world!").mentions("cannot keep compiled code");
@@ -115,6 +116,6 @@ fn serves(user: &User) {
     user.write("sum.yaml", PACKAGE);
     user.write("job.yaml", JOB);
     user.enter("stepwell job apply job.yaml").exits(0);
-    let server = user.start("stepwell serve");
-    server.wait_for("success  job first").signal(Signal::TERM).finish().exits(0);
+    let server = user.start("stepwell serve --listen 0");
+    server.wait_for("Listening on").wait_for("success  job first").signal(Signal::TERM).finish().exits(0);
 }

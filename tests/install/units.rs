@@ -8,13 +8,18 @@ fn is_valid(name: &str) {
     let verified = Process::spawn(test.command("systemd-analyze").args(["verify", "--man=no", name])).finish();
     verified.exits(0).never_mentions(name);
 
-    let setting = |key: &str| unit.split_once(key).unwrap().1.lines().next().unwrap();
+    let setting = |key: &str| unit.split_once(key).and_then(|(_, rest)| rest.lines().next()).unwrap_or_default();
     let line = setting("\nExecStart=/usr/local/bin/stepwell ");
     let line = line.replace("${STEPWELL_GRACE}", setting("STEPWELL_GRACE=")).replace("$STEPWELL_OPTIONS", "--help");
-    test.stepwell(&line.split(' ').collect::<Vec<_>>()).exits(0);
+    test.stepwell(&line.split(' ').collect::<Vec<_>>()).exits(0).mentions("Usage: stepwell");
 }
 
 #[test]
 fn the_server() {
     is_valid("stepwell.service");
+}
+
+#[test]
+fn the_worker() {
+    is_valid("stepwell-worker.service");
 }
