@@ -3,6 +3,7 @@
 mod access;
 mod authoring;
 mod bad_input;
+mod browser;
 mod catalog;
 mod cli;
 mod control_flow;

@@ -11,3 +11,4 @@ pub mod views;
 
 pub use access::Origin;
 pub use listener::{Address, ListenError, Listener, Settings, TlsFiles};
+pub use pages::export_run;

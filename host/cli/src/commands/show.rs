@@ -1,5 +1,8 @@
 //! `stepwell show`
 
+use std::path::PathBuf;
+
+use anyhow::Context;
 use stepwell_catalog::{LogLevel, Status};
 use stepwell_history::{EventReader, Follower, Read, for_each_event};
 
@@ -17,12 +20,21 @@ pub struct Show {
     /// Print the run's present state as one JSON object, with every step and variable
     #[arg(long)]
     json: bool,
+    /// Write the run's web page to this file, which needs no server
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["all", "json"])]
+    html: Option<PathBuf>,
 }
 
 impl Show {
     pub fn execute(self) -> Outcome {
         let catalog = history::catalog()?;
-        let follower = Follower::open(&catalog, self.run.find(&catalog)?.id)?;
+        let id = self.run.find(&catalog)?.id;
+        if let Some(file) = &self.html {
+            let page = stepwell_server::export_run(&catalog, id)?;
+            std::fs::write(file, page).with_context(|| format!("cannot write {}", file.display()))?;
+            return Ok(Exit::Success);
+        }
+        let follower = Follower::open(&catalog, id)?;
         if self.json {
             let mut stdout = Stdout::default();
             write_json_lines(format!("{}\n", serde_json::to_string(&follower.view())?).as_bytes(), &mut stdout);
