@@ -46,3 +46,21 @@ fn messages_are_searched_and_runs_are_filtered() {
     assert_eq!(search("step=&").texts(MESSAGES), ["Straße is odd"]);
     browser.had_no_trouble(&server.url, &[]);
 }
+
+#[test]
+fn a_long_search_needs_no_further_click() {
+    // The step's name is in each event, so that the server must read every one whole.
+    let test = Test::package(
+        "
+        steps:
+          - name: needle
+            js: for (let n = 0; n <= 40000; n++) dts.events.fireInformation(0, '', n % 20000 ? 'hay' : `needle ${n}`)
+        ",
+    );
+    test.stepwell(&["run", "p.yaml"]).exits(0);
+    let server = Server::start(&test, &[]);
+    let browser = operator_at(&server, "/runs/1", &[]);
+    browser.fill("[name=text]", "needle").click("#messages button").sees(MESSAGES, "needle 0");
+    assert_eq!(browser.texts(MESSAGES), ["needle 40000", "needle 20000", "needle 0"]);
+    browser.until("!document.querySelector('[data-continue]')").had_no_trouble(&server.url, &[]);
+}
