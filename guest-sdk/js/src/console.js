@@ -13,7 +13,9 @@ let indent = "";
 const printer =
   (fire) =>
   (...values) => {
-    for (const line of format(values).split("\n")) {
+    const text = format(values);
+    if (!text.includes("\n") && text[text.length - 1] !== "\r") return fire(0, "", indent + text);
+    for (const line of text.split("\n")) {
       fire(0, "", indent + (line.endsWith("\r") ? line.slice(0, -1) : line));
     }
   };

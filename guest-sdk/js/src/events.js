@@ -20,7 +20,12 @@ function eventCode(value) {
 
 /** @type {(fire: typeof host.fireError) => Dts.Events["fireError"]} */
 const remark = (fire) => (code, subComponent, description) =>
-  fire(eventCode(code), text(subComponent), text(description));
+  // A task may fire millions, so the usual arguments are taken without a further call.
+  fire(
+    typeof code === "number" && code === (code | 0) ? code : eventCode(code),
+    subComponent === "" ? "" : text(subComponent),
+    typeof description === "string" ? description.toWellFormed() : text(description),
+  );
 
 /** @type {Dts.Events} */
 export const events = {

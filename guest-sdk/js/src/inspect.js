@@ -18,7 +18,8 @@ export const shown = Symbol("shown");
  * @param {unknown[]} values
  */
 export function format(values) {
-  const [first] = values;
+  // Destructuring would make an iterator, which costs more than all the rest of a plain message.
+  const first = values[0];
   if (typeof first === "string" && values.length === 1) return first.toWellFormed();
   const parts = [];
   let next = 0;
