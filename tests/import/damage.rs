@@ -94,3 +94,19 @@ fn a_comment_hides_no_value() {
     run(&imported(Test::new(), &with("<!-- was 3 -->12"), 0).0, "P.yaml", &[]).exits(0).variable("n", 12);
     Test::new().file("P.dtsx", with("1<!-- -->2")).stepwell(&["import", "P.dtsx"]).exits(5).mentions("a comment");
 }
+
+#[test]
+fn many_steps_that_do_not_load_leave_the_others() {
+    let unfit = |at| {
+        let binding = r#"<ResultBinding DtsVariableName="n"/>"#;
+        let data = format!(
+            r#"<SqlTaskData Connection="db" SqlStatementSource="SELECT 1" ResultType="3">{binding}</SqlTaskData>"#
+        );
+        task(&format!("Rows {at}"), &data)
+    };
+    let handler = format!(r#"<DTS:EventHandler DTS:EventName="OnError">{}</DTS:EventHandler>"#, set("H", "@n = 2"));
+    let parts = [(0..45).map(unfit).collect(), handler.repeat(2), variable("n", INTEGER, "0"), set("A", "@n = 1")];
+    let (test, report) = imported(Test::new(), &package("", &[&parts.concat()]), 1);
+    report.mentions("46 items need porting").mentions("another one for OnError");
+    assert!(test.read("P.yaml").unwrap().contains("set: '@[User::n] = 1'"));
+}

@@ -13,6 +13,9 @@ impl Translator<'_> {
         let own = name.trim().strip_prefix("System::");
         match SystemVariable::named(own.unwrap_or(name.trim())) {
             Some(system) if own.is_some() || self.scope.find(name).is_none() => {
+                if system.needs_event() && !self.around.path.contains("/@") {
+                    return Err(format!("only the steps of a handler have System::{}", bare(name)).into());
+                }
                 self.system_variables.insert(bare(name).to_owned());
                 Ok(Some((format!("System::{}", bare(name)), system.value_type())))
             }

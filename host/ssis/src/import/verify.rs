@@ -9,11 +9,12 @@ use stepwell_model::{CodeTree, Diagnostic, Limits};
 use super::package::Translated;
 use super::translator::{Context, Translator};
 
-/// Each round gives up one step or declaration. After the last, the whole package is left to port.
-const MOST_ROUNDS: usize = 40;
+/// Each round gives up one step or declaration. When the rounds have made this many bytes of YAML, the whole package
+/// is left to port.
+const MOST_WORK: usize = 16 << 20;
 
 pub fn translate(mut context: Context<'_>, earlier: &IndexMap<String, String>) -> Result<Translated, Diagnostic> {
-    let whole = context.root.number();
+    let (whole, mut work) = (context.root.number(), 0);
     loop {
         let translated = Translator::new(&context).package();
         let tree = Memory([&translated.files, earlier]);
@@ -26,7 +27,8 @@ pub fn translate(mut context: Context<'_>, earlier: &IndexMap<String, String>) -
         let line = error.position().filter(|(file, _)| *file == translated.child.file).map_or(0, |(_, line)| line);
         let mut around = translated.origins.iter().filter(|(lines, _)| lines.contains(&line)).map(|(_, step)| *step);
         let step = around.find(|step| !context.rejected.contains_key(step));
-        let step = step.filter(|_| context.rejected.len() < MOST_ROUNDS).unwrap_or(whole);
+        work += translated.files[&translated.child.file].len();
+        let step = step.filter(|_| work < MOST_WORK).unwrap_or(whole);
         context.rejected.insert(step, cause);
     }
 }

@@ -67,9 +67,11 @@ impl<'a> Translator<'a> {
                 continue;
             }
             let is_disabled = outer.is_disabled || owner.flag("DisableEventHandlers");
-            let Some(position) = EVENTS.iter().position(|(own, _)| *own == event) else {
+            let known = EVENTS.iter().position(|(own, _)| *own == event);
+            let Some(position) = known.filter(|position| lists.iter().all(|(taken, _)| taken != position)) else {
+                let cause = if known.is_some() { "there is another one for" } else { "Stepwell has no event like" };
                 self.around.is_disabled = is_disabled || handler.flag("Disabled");
-                self.leave(handler, "a handler", &format!("Stepwell has no event like {event}").into());
+                self.leave(handler, "a handler", &format!("{cause} {event}").into());
                 self.around = outer.clone();
                 continue;
             };

@@ -11,9 +11,16 @@ use crate::import::translator::Converted;
 /// What a chain does in databases.
 #[derive(Default)]
 pub struct Footprint {
-    /// Of its source and its lookups.
-    pub queries: Vec<Setting>,
+    /// Of its source and its lookups. Empty for one that is not known.
+    queries: Vec<String>,
     pub table: Option<Setting>,
+}
+
+impl Footprint {
+    /// `saved` is what an expression last gave in the designer.
+    pub fn add_query(&mut self, sql: &Setting, saved: &str) {
+        self.queries.push(if let Setting::Fixed(text) = sql { text } else { saved }.to_owned());
+    }
 }
 
 /// Whether any two have a component in common.
@@ -36,8 +43,10 @@ pub fn check(chains: &[Chain<'_>], footprints: &[Footprint]) -> Converted<()> {
             return refuse("several chains would write one file of bad rows");
         }
         let is_reread = reread.contains(&chain.source.element.number());
-        for query in queries {
-            let Setting::Fixed(sql) = query else { return refuse("a query is computed") };
+        for sql in queries {
+            if sql.is_empty() {
+                return refuse("a query is computed");
+            }
             if is_reread && !sql_text::is_repeatable(sql) {
                 return refuse(&format!("{} may give other rows when it is read again", chain.source.name()));
             }

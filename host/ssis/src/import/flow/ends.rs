@@ -62,6 +62,7 @@ impl<'a> Translator<'a> {
         let formula = source.formula("SqlCommand", overrides);
         // The access mode says which of them counts.
         TABLE_PROPERTIES.into_iter().for_each(|name| _ = source.formula(name, overrides));
+        let is_table = table.is_some();
         let sql = match table {
             Some(table) => select(stream, &table, source.kind == Kind::OleDbSource),
             None if source.kind == Kind::OleDbSource && element.property("AccessMode") == "3" => {
@@ -71,15 +72,18 @@ impl<'a> Translator<'a> {
         };
         let mut names: Vec<&str> =
             element.property("ParameterMapping").split(';').filter_map(|pair| Some(pair.rsplit_once(',')?.1)).collect();
+        let saved = match element.property("AccessMode") {
+            _ if is_table => "",
+            "3" => self.scope.find(element.property("SqlCommandVariable")).map_or("", |own| self.scope.all[own].saved),
+            _ => element.property("SqlCommand"),
+        };
         if let Setting::Fixed(text) = &sql {
             self.fit_parameters(text, &mut names)?;
         } else if element.property("AccessMode") != "2" {
             // The designer keeps the mapping of an earlier query.
-            let query =
-                self.scope.find(element.property("SqlCommandVariable")).map(|index| self.scope.all[index].saved);
-            names.truncate(query.filter(|_| element.property("AccessMode") == "3").map_or(0, sql_text::markers));
+            names.truncate(sql_text::markers(saved));
         }
-        stream.footprint.queries.push(sql.clone());
+        stream.footprint.add_query(&sql, saved);
         from.set("sql", sql);
         from.maybe(
             "params",

@@ -86,6 +86,11 @@ impl<'a> Translator<'a> {
         let path = self.path_of_manager(manager)?;
         let mut keys = map! {"csv" => self.file(&path, is_written)?};
         keys.maybe("delimiter", (delimiter != ",").then_some(if delimiter == "\t" { "tab" } else { delimiter }));
+        keys.comment(if delimiters.is_empty() {
+            "Each line is one field, so no text holds this delimiter."
+        } else {
+            ""
+        });
         keys.maybe("encoding", encoding(settings)?);
         let has_comma = locale::of(settings).is_some_and(locale::has_decimal_comma);
         keys.maybe("decimal", (has_comma && has_fractions).then_some(","));

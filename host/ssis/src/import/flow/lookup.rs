@@ -21,7 +21,7 @@ impl<'a> Translator<'a> {
         let mut lookup = map! {"connection" => self.database(reference, name)?};
         let formula = component.formula("SqlCommand", overrides);
         let sql = self.query(reference, formula, element.property("SqlCommand"))?;
-        stream.footprint.queries.push(sql.clone());
+        stream.footprint.add_query(&sql, element.property("SqlCommand"));
         lookup.set("sql", sql);
         let computed = component.formula("SqlCommandParam", overrides);
         if !["", "0"].contains(&element.property("CacheType")) {

@@ -38,9 +38,9 @@ impl<'a> Translator<'a> {
         for chain in &chains {
             let (last, mut stream) = (chain.last(), Stream::default());
             stream.follows_others = !ends.insert(last.element.number());
-            let is_merged = chain.components().any(|component| component.kind == Kind::UnionAll);
-            let name =
-                if is_merged { format!("{} to {}", chain.source.name(), last.name()) } else { last.name().into() };
+            let mut pairs = chain.components().zip(chain.components().skip(1));
+            let merged = pairs.find(|(_, next)| next.kind == Kind::UnionAll);
+            let name = merged.map_or(last.name().into(), |(own, _)| format!("{} to {}", own.name(), last.name()));
             let mut step = map! {"name" => taken.take(&names::step(&name))};
             step.extend(self.chain(chain, &mut stream, overrides)?);
             steps.push(step);
