@@ -66,8 +66,8 @@ declare module "stepwell:interpreter/exact" {
   const exact: {
     getVariable(name: string): Value;
     check(value: Value): void;
-    query(connection: string, statement: string, parameters: Value[]): Cursor;
-    execute(connection: string, statement: string, parameters: Value[]): number;
+    query(connection: string, statement: string, parameters: string): Cursor;
+    execute(connection: string, statement: string, parameters: string): number;
     transact(connection: string, step: "begin" | "commit" | "rollback"): void;
     readRows(): string | null;
     writeRows(columns: string[], lines: string, values: string): void;

@@ -18,6 +18,8 @@ fn rows_have_names_and_positions_and_transactions_undo() {
         same(dict(first), {"id": 2**62, "name": "é", "data": b"\0"})
         raises(KeyError, "id, name, data", lambda: first["nam"])
         same(db.query("select 1 where 0").fetchone(), None)
+        values = (2.0, 1e300, float("-inf"), -(2**63), "\\\"\n", "{}")
+        same(list(map(repr, db.query("select ?, ?, ?, ?, ?, ?", values).fetchone())), list(map(repr, values)))
 
         def add(*ids):
             with db.transaction():

@@ -1,17 +1,21 @@
 import host from "stepwell:interpreter/exact";
 import { expectArray, expectFunction, expectText } from "./arguments.js";
+import { fromTagged, toCell } from "./cells.js";
 import { callHost } from "./failure.js";
-import { fromHost, toExact } from "./values.js";
 
 /** @typedef {import("stepwell:interpreter/exact").Cursor} Cursor */
 
+/** @param {number} at */
+const aParameter = (at) => `parameter ${at + 1}`;
+
 /** @type {(name: string) => Omit<Dts.Database, "name" | "kind">} */
 export function database(name) {
-  /** @type {<T>(call: (name: string, sql: string, values: any[]) => T, sql: unknown, values: unknown) => T} */
+  /** @type {<T>(call: (name: string, sql: string, values: string) => T, sql: unknown, values: unknown) => T} */
   const run = (call, sql, values) => {
     const list = expectArray(values ?? [], "a statement's parameters");
-    const parameters = Array.from(list, (value, at) => toExact(value, `parameter ${at + 1}`));
-    return callHost(call, name, expectText(sql, "the statement"), parameters);
+    const cells = [];
+    for (let at = 0; at < list.length; at++) cells.push(toCell(list[at], aParameter, at));
+    return callHost(call, name, expectText(sql, "the statement"), JSON.stringify(cells));
   };
   const begin = () => callHost(host.transact, name, "begin");
   const commit = () => callHost(host.transact, name, "commit");
@@ -114,10 +118,4 @@ class Rows extends Iterator {
     this.#at = 0;
     return { done: true, value: undefined };
   }
-}
-
-/** @param {{ tag: string, val: string }} cell */
-export function fromTagged(cell) {
-  if (cell.tag === "bytes") return /** @type {any} */ (Uint8Array).fromBase64(cell.val);
-  return cell.tag === "double" ? Number(cell.val.replace("inf", "Infinity")) : fromHost(cell);
 }

@@ -2,8 +2,7 @@
 
 import host from "stepwell:interpreter/exact";
 import { describe, expectFunction, expectText } from "./arguments.js";
-import { fromTagged } from "./database.js";
-import { toExact } from "./values.js";
+import { fromTagged, toCell } from "./cells.js";
 
 /** Where a row stands in the source. Spreading a row copies it, and `Object.keys` passes over it. */
 const LINE = Symbol("line");
@@ -29,15 +28,8 @@ function read() {
   });
 }
 
-/** @type {(value: unknown, column: string) => unknown} */
-function toCell(value, column) {
-  if (typeof value === "string") return value.toWellFormed();
-  if (value === null || value === undefined) return null;
-  if (typeof value === "boolean" || Number.isSafeInteger(value)) return value;
-  if (typeof value === "number" && Math.abs(value) < Number.MAX_SAFE_INTEGER) return value;
-  const { tag, val } = toExact(value, `column \`${column}\``);
-  return { tag, val: tag === "bytes" ? val.toBase64() : String(val) };
-}
+/** @param {string} name */
+const aColumn = (name) => `column \`${name}\``;
 
 /** @type {(rows: Row[], origins: Row[]) => void} `origins` stand in, by position, for rows that know no line. */
 function send(rows, origins) {
@@ -55,7 +47,7 @@ function send(rows, origins) {
   const columns = Object.keys(all);
   const cells = [];
   for (const row of rows) {
-    for (let at = 0; at < columns.length; at++) cells.push(toCell(row[columns[at]], columns[at]));
+    for (let at = 0; at < columns.length; at++) cells.push(toCell(row[columns[at]] ?? null, aColumn, columns[at]));
   }
   const lines = rows.map((row, at) => row[LINE] ?? origins[at]?.[LINE] ?? 0);
   host.writeRows(columns, JSON.stringify(lines), JSON.stringify(cells));

@@ -33,6 +33,7 @@ const SOURCES: &[(&str, Files)] = &[
 const MODULES: Files = embed!("guest-sdk/python/src/_stepwell":
     "__init__.py",
     "arguments.py",
+    "cells.py",
     "compiler.py",
     "connection.py",
     "connections.py",

@@ -2,38 +2,37 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import batched
+from itertools import batched, repeat
 from typing import Self
 
-from wit_world.imports import sql
+from wit_world.imports import exact
 
 from .arguments import sequence, text
+from .cells import decode, encode, to_cell
 from .connection import Connection
 from .host import Error, call, release
 from .row import Row
-from .values import from_host, to_host
 
 
 class Rows:
     """Reads rows as they are needed, once. The query ends with the last row, or when nothing refers to it."""
 
-    def __init__(self, cursor: sql.Cursor) -> None:
+    def __init__(self, cursor: exact.Cursor) -> None:
         self.columns = cursor.columns()
         self._positions = {name: at for at, name in enumerate(self.columns)}
-        self._cursor: sql.Cursor | None = cursor
+        self._cursor: exact.Cursor | None = cursor
         rows = self._read()
         # Few scripts read past a lone row, and its cursor would stay open.
         self._batch = iter(rows + self._read() if len(rows) == 1 else rows)
 
     def _read(self) -> list[Row]:
-        cells = []
+        cells: list[object] = []
         try:
-            cells = call(self._cursor.next) if self._cursor else []
+            cells = decode(call(self._cursor.next)) if self._cursor else []
         finally:
             if not cells:
                 self.close()
-        rows = batched(map(from_host, cells), len(self.columns) or 1, strict=True)
-        return [Row(self._positions, values) for values in rows]
+        return list(map(Row, repeat(self._positions), batched(cells, len(self.columns) or 1, strict=True)))
 
     def __iter__(self) -> Self:
         return self
@@ -68,23 +67,23 @@ class Database(Connection):
 
     def _run[T](self, function: Callable[..., T], statement: object, parameters: object) -> T:
         given = sequence(parameters, "a statement's parameters")
-        values = [to_host(value, f"parameter {at}") for at, value in enumerate(given, 1)]
+        values = encode([to_cell(value, "parameter {}", at) for at, value in enumerate(given, 1)])
         return call(function, self._name, text(statement, "the statement"), values)
 
     def query(self, statement: str, parameters: object = None) -> Rows:
-        return Rows(self._run(sql.query, statement, parameters))
+        return Rows(self._run(exact.query, statement, parameters))
 
     def execute(self, statement: str, parameters: object = None) -> int:
-        return self._run(sql.execute, statement, parameters)
+        return self._run(exact.execute, statement, parameters)
 
     def begin(self) -> None:
-        call(sql.begin, self._name)
+        call(exact.transact, self._name, exact.TransactionStep.BEGIN)
 
     def commit(self) -> None:
-        call(sql.commit, self._name)
+        call(exact.transact, self._name, exact.TransactionStep.COMMIT)
 
     def rollback(self) -> None:
-        call(sql.rollback, self._name)
+        call(exact.transact, self._name, exact.TransactionStep.ROLLBACK)
 
     @contextmanager
     def transaction(self) -> Iterator[Self]:

@@ -1,17 +1,20 @@
-//! Variables and SQL for a guest that receives an `s64` as a double. The public interfaces do the work.
+//! Variables and SQL for the built-in interpreters. The public interfaces do the work.
 
-use serde_json::json;
-use stepwell_access::sql::{Cell, Cursor};
+use stepwell_access::sql::Cursor;
+use stepwell_model::{Failure, Reason};
 use wasmtime::Result;
 use wasmtime::component::Resource;
 
 use super::bindings::exact::{self, TransactionStep, Value};
+use super::rows::to_json;
 use crate::bindings::{types, variables};
 use crate::host::Host;
 use crate::sql::interface as sql;
 
 /// JavaScript's `Number.MAX_SAFE_INTEGER`.
-const LARGEST_EXACT: u64 = (1 << 53) - 1;
+pub(super) const LARGEST_EXACT: u64 = (1 << 53) - 1;
+/// Each takes many times more memory in the host than in JSON. No database takes a tenth as many.
+const MOST_PARAMETERS: usize = 1_000_000;
 
 type Answer<T> = Result<Result<T, exact::Fault>>;
 
@@ -25,12 +28,12 @@ impl exact::Host for Host {
         Ok(checked.map(drop).map_err(|fault| types::Error::from(fault).into()))
     }
 
-    async fn query(&mut self, connection: String, text: String, values: Vec<Value>) -> Answer<Resource<Cursor>> {
-        Ok(sql::Host::query(self, connection, text, parameters(values)?).await?.map_err(Into::into))
+    async fn query(&mut self, connection: String, text: String, values: String) -> Answer<Resource<Cursor>> {
+        Ok(sql::Host::query(self, connection, text, parameters(&values)?).await?.map_err(Into::into))
     }
 
-    async fn execute(&mut self, connection: String, text: String, values: Vec<Value>) -> Answer<i64> {
-        Ok(sql::Host::execute(self, connection, text, parameters(values)?).await?.map_err(Into::into))
+    async fn execute(&mut self, connection: String, text: String, values: String) -> Answer<i64> {
+        Ok(sql::Host::execute(self, connection, text, parameters(&values)?).await?.map_err(Into::into))
     }
 
     async fn read_rows(&mut self) -> Result<Option<String>> {
@@ -72,26 +75,14 @@ impl exact::HostCursor for Host {
     }
 }
 
-pub(super) fn to_json(cell: Cell) -> serde_json::Value {
-    let tagged = |tag: &str, text: &str| json!({"tag": tag, "val": text});
-    match cell {
-        Cell::Null => serde_json::Value::Null,
-        Cell::Bool(flag) => flag.into(),
-        Cell::Int32(number) => number.into(),
-        Cell::Int64(number) if number.unsigned_abs() <= LARGEST_EXACT => number.into(),
-        Cell::Int64(number) => tagged("wide", &number.to_string()),
-        Cell::Double(number) if number.is_finite() => number.into(),
-        Cell::Double(number) => tagged("double", &number.to_string()),
-        Cell::Text(text) => text.into(),
-        Cell::Decimal(text) => tagged("decimal", text),
-        Cell::DateTime(text) => tagged("datetime", text),
-        Cell::Json(text) => tagged("json", text),
-        Cell::Bytes(_) => tagged("bytes", &cell.to_value().to_string()),
+fn parameters(json: &str) -> Result<Vec<types::Value>> {
+    let values = super::rows::decode_values(1, json)?;
+    if values.rows() > MOST_PARAMETERS {
+        return Err(
+            Failure::new(Reason::Limit, format!("a statement has more than {MOST_PARAMETERS} parameters")).into()
+        );
     }
-}
-
-fn parameters(values: Vec<Value>) -> Result<Vec<types::Value>> {
-    values.into_iter().map(public).collect()
+    Ok(values.cells().map(Into::into).collect())
 }
 
 fn public(value: Value) -> Result<types::Value> {

@@ -1,14 +1,15 @@
-//! A flow's batches as JSON, for a guest that reads that much faster than lists.
+//! Rows and parameters as JSON, for a guest that reads that much faster than lists.
 
 use std::borrow::Cow;
 use std::fmt;
 
 use serde::de::{Deserializer, Error, SeqAccess, Visitor};
+use serde_json::json;
 use serde_json::value::RawValue;
 use stepwell_access::sql::{Batch, Cell};
 use stepwell_expr::{Value, ValueType};
 
-use super::exact::to_json;
+use super::exact::LARGEST_EXACT;
 use crate::RowBatch;
 
 /// `[COLUMNS, LINES, VALUES]`, with the values as a cursor gives them.
@@ -19,8 +20,30 @@ pub fn encode(RowBatch { columns, lines, values }: RowBatch) -> String {
 }
 
 pub fn decode(columns: Vec<String>, lines: &str, values: &str) -> serde_json::Result<RowBatch> {
-    let batch = serde_json::Deserializer::from_str(values).deserialize_seq(Values(Batch::new(columns.len())))?;
+    let batch = decode_values(columns.len(), values)?;
     Ok(RowBatch { columns, lines: serde_json::from_str(lines)?, values: batch.into_packed() })
+}
+
+pub fn decode_values(width: usize, values: &str) -> serde_json::Result<Batch> {
+    serde_json::Deserializer::from_str(values).deserialize_seq(Values(Batch::new(width)))
+}
+
+pub fn to_json(cell: Cell) -> serde_json::Value {
+    let tagged = |tag: &str, text: &str| json!({"tag": tag, "val": text});
+    match cell {
+        Cell::Null => serde_json::Value::Null,
+        Cell::Bool(flag) => flag.into(),
+        Cell::Int32(number) => number.into(),
+        Cell::Int64(number) if number.unsigned_abs() <= LARGEST_EXACT => number.into(),
+        Cell::Int64(number) => tagged("wide", &number.to_string()),
+        Cell::Double(number) if number.is_finite() => number.into(),
+        Cell::Double(number) => tagged("double", &number.to_string()),
+        Cell::Text(text) => text.into(),
+        Cell::Decimal(text) => tagged("decimal", text),
+        Cell::DateTime(text) => tagged("datetime", text),
+        Cell::Json(text) => tagged("json", text),
+        Cell::Bytes(_) => tagged("bytes", &cell.to_value().to_string()),
+    }
 }
 
 struct Values(Batch);
