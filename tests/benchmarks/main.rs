@@ -1,6 +1,7 @@
 //! `cargo bench [-- NAME...]`: times whole processes of the release binary, beside their peers.
 
 mod bench;
+mod calls;
 mod cpu;
 mod events;
 #[path = "../history/fill.rs"]
@@ -18,6 +19,7 @@ mod python;
 mod scaling;
 mod server;
 mod sql_rows;
+mod starts;
 mod step_cost;
 
 use std::process::ExitCode;
@@ -39,6 +41,8 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("server-reads", server::reads),
     ("server-runs", server::runs),
     ("scaling", scaling::run),
+    ("starts", starts::run),
+    ("calls", calls::run),
     ("cpu", cpu::run),
     ("sql-rows", sql_rows::run),
     ("flow-rows", flow_rows::run),
