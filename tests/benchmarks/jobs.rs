@@ -1,7 +1,8 @@
 //! The server under many jobs, and a step on many targets.
 
-use std::io::{BufRead, BufReader, Lines};
-use std::process::{Child, ChildStdout, Stdio};
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
@@ -16,15 +17,20 @@ const TARGETS: usize = 1_000;
 const IDLE: Duration = Duration::from_secs(10);
 
 pub struct Server {
-    child: Child,
-    pub lines: Lines<BufReader<ChildStdout>>,
+    pub child: Child,
+    pub lines: Receiver<String>,
 }
 
 impl Server {
-    pub fn start(bench: &Bench, listening: &str) -> Server {
-        let mut child = bench.command(&words(&[STEPWELL, "serve", listening])).stdout(Stdio::piped()).spawn().unwrap();
-        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
-        lines.next().unwrap().unwrap();
+    pub fn start(bench: &Bench, options: &[&str]) -> Server {
+        let mut child = bench
+            .command(&[words(&[STEPWELL, "serve"]), words(options)].concat())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let ((sender, lines), output) = (channel(), BufReader::new(child.stdout.take().unwrap()));
+        std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        lines.recv().unwrap();
         Server { child, lines }
     }
 
@@ -61,11 +67,11 @@ pub fn due_at_once(bench: &Bench) {
     };
     schedule(Timestamp::now() + SignedDuration::from_hours(24));
     apply_jobs(bench, JOBS, |_| json!("together"));
-    let mut server = Server::start(bench, "--no-listen");
+    let server = Server::start(bench, &["--no-listen"]);
     for round in 1..=3 {
         let due = Timestamp::from_second(Timestamp::now().as_second() + 3).unwrap();
         schedule(due);
-        let ends = server.lines.by_ref().map(Result::unwrap).filter(|line| !line.contains(" start "));
+        let ends = server.lines.iter().filter(|line| !line.contains(" start "));
         ends.take(JOBS).for_each(|line| assert!(line.contains("success"), "{line}"));
         let latest = |command: &[&str], key: &str| {
             let command = words(&[&[STEPWELL], command, &["--json", "-n", &JOBS.to_string()]].concat());
@@ -88,7 +94,7 @@ pub fn idle(bench: &Bench) {
     let cron = |at: usize| json!({"cron": format!("{} {} {} {month} *", at % 60, at / 60 % 24, at / 1440 + 1)});
     apply_jobs(bench, JOBS, |job| (0..SCHEDULES / JOBS).map(|own| cron(own * JOBS + job)).collect());
     let started = std::time::Instant::now();
-    let server = Server::start(bench, "--listen=0");
+    let server = Server::start(bench, &["--listen=0"]);
     let (ready, before) = (started.elapsed(), server.processor_time());
     std::thread::sleep(IDLE);
     let used = server.processor_time() - before;

@@ -18,6 +18,7 @@ mod postgres_server;
 mod python;
 mod scaling;
 mod server;
+mod soak;
 mod sql_rows;
 mod starts;
 mod step_cost;
@@ -46,6 +47,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("cpu", cpu::run),
     ("sql-rows", sql_rows::run),
     ("flow-rows", flow_rows::run),
+    ("soak", soak::run),
 ];
 
 fn main() -> ExitCode {

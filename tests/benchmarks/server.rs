@@ -54,8 +54,8 @@ const PATHS: &[&str] = &[
     "/api/tokens",
 ];
 
-struct Caller {
-    _server: Server,
+pub struct Caller {
+    pub server: Server,
     agent: ureq::Agent,
     url: String,
     bearer: String,
@@ -63,27 +63,39 @@ struct Caller {
 
 impl Caller {
     /// Deploys a package with one JavaScript step, and starts the first server of the catalog.
-    fn start(bench: &Bench) -> Caller {
+    pub fn start(bench: &Bench) -> Caller {
         std::fs::create_dir(bench.path("src")).unwrap();
         bench.write("src/p.yaml", "steps: [{name: A, js: '0'}]");
         bench.seconds(&words(&[STEPWELL, "deploy", "src", "f/p"]));
-        let mut server = Server::start(bench, "--listen=0");
-        let link = server.lines.by_ref().map(Result::unwrap).find(|line| line.contains("?token=")).unwrap();
+        let server = Server::start(bench, &["--listen=0", "--allow-all"]);
+        let link = server.lines.iter().find(|line| line.contains("?token=")).unwrap();
         let (url, token) = link.rsplit(' ').next().unwrap().split_once("/?token=").unwrap();
         let agent = ureq::Agent::config_builder().proxy(None).build().into();
-        Caller { _server: server, agent, url: url.into(), bearer: format!("Bearer {token}") }
+        Caller { server, agent, url: url.into(), bearer: format!("Bearer {token}") }
     }
 
-    fn get(&self, path: &str) -> ureq::Body {
+    pub fn get(&self, path: &str) -> ureq::Body {
         let request = self.agent.get(format!("{}{path}", self.url)).header("authorization", &self.bearer);
         request.call().unwrap_or_else(|error| panic!("{path}: {error}")).into_body()
     }
 
     /// The time and the bytes of the whole answer.
-    fn time(&self, path: &str) -> (Duration, u64) {
+    pub fn time(&self, path: &str) -> (Duration, u64) {
         let start = Instant::now();
         let bytes = std::io::copy(&mut self.get(path).into_reader(), &mut std::io::sink()).unwrap();
         (start.elapsed(), bytes)
+    }
+
+    /// Runs the deployed package. Gives the times until its number and its last event came, and that number.
+    pub fn run(&self) -> (Duration, Duration, u64) {
+        let start = Instant::now();
+        let request = self.agent.post(format!("{}/api/runs", self.url)).header("authorization", &self.bearer);
+        let started: Value =
+            request.send_json(json!({"package": "f/p/p.yaml"})).unwrap().body_mut().read_json().unwrap();
+        let (answered, run) = (start.elapsed(), started["run"].as_u64().unwrap());
+        let stream = self.get(&format!("/api/runs/{run}/events/live")).read_to_string().unwrap();
+        assert!(stream.trim_end().ends_with("\"status\":\"success\"}"), "{stream}");
+        (answered, start.elapsed(), run)
     }
 }
 
@@ -109,17 +121,7 @@ pub fn reads(bench: &Bench) {
 
 pub fn runs(bench: &Bench) {
     let caller = Caller::start(bench);
-    let once = |_| {
-        let start = Instant::now();
-        let request = caller.agent.post(format!("{}/api/runs", caller.url)).header("authorization", &caller.bearer);
-        let started: Value =
-            request.send_json(json!({"package": "f/p/p.yaml"})).unwrap().body_mut().read_json().unwrap();
-        let answered = start.elapsed();
-        let stream = caller.get(&format!("/api/runs/{}/events/live", started["run"])).read_to_string().unwrap();
-        assert!(stream.trim_end().ends_with("\"status\":\"success\"}"), "{stream}");
-        (answered, start.elapsed())
-    };
-    let times: Vec<_> = (0..STARTS).map(once).collect();
+    let times: Vec<_> = (0..STARTS).map(|_| caller.run()).collect();
     println!(
         "a run of one JavaScript step: its number after {:.1?}, the end of its live events after {:.1?} (medians of {STARTS})",
         median(times.iter().map(|time| time.0)),
