@@ -39,6 +39,8 @@ fn the_password_is_shown_and_stored_nowhere() {
     let test = test.env("STEPWELL_TRACE", "trace");
     test.stepwell(&["job", "start", "j"]).exits(0).never_mentions(PASSWORD);
     test.stepwell(&["backup", "copy.db"]).exits(1).mentions("pg_dump").never_mentions(PASSWORD);
+    let served = test.spawn(&["serve", "--no-listen"]).wait_for("Serving").signal(Signal::TERM).finish();
+    served.exits(0).mentions("in postgres://").never_mentions(PASSWORD);
     assert!(!test.catalog_holds(PASSWORD));
     let url = test.catalog_url().replace(&format!(":{PASSWORD}"), "");
     test.env("STEPWELL_CATALOG", url).env("PGPASSWORD", PASSWORD).stepwell(&["runs"]).exits(0).mentions("success");

@@ -55,7 +55,7 @@ fn a_value_without_a_name_is_not_echoed() {
 
 #[test]
 fn state_goes_to_the_usual_folders_by_default() {
-    let test = Test::package(QUICK).env("STEPWELL_HOME", "").env("XDG_DATA_HOME", "");
+    let test = Test::package(QUICK).on_sqlite().env("STEPWELL_HOME", "").env("XDG_DATA_HOME", "");
     let user = test.path("user");
     let test = test.env("HOME", &user);
     test.run(&[]).exits(0);

@@ -58,7 +58,7 @@ impl Serve {
             let server = Server::start(agent.clone()).await.map_err(Problem::rejected)?;
             // A server goes on when nobody reads its output.
             let app = App::new(agent.clone(), |deed| _ = say(&format!("{:.3} {}", Timestamp::now(), one_line(deed))));
-            let mut greeting = vec![format!("Serving the jobs in {}", crate::folders::home()?.display())];
+            let mut greeting = vec![format!("Serving the jobs in {}", agent.runner().catalog()?.place())];
             if let Some(listener) = listener {
                 greeting.push(format!("Listening on {}", listener.url()));
                 if let Some(token) = agent.runner().catalog()?.create_first_token()? {
