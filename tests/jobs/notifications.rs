@@ -73,7 +73,7 @@ fn the_first_error_arrives_whole_and_no_secret_with_it() {
         js: \"dts.events.fireError(7, '', 'refused ' + dts.variables.get('$Package::Key') + '\\\\n' + 'x'.repeat(9000) + ' END'); throw 'second'\"}]}";
     let job =
         "steps: [{name: Load, package: p.yaml, with: {Key: k3y-of-the-job}}]\nnotify: [{when: failure, operator: ann}]";
-    let test = with_job(job).file("p.yaml", package);
+    let test = with_job(job).on_sqlite().file("p.yaml", package);
     let credentials = format!("{{'{}': {{headers: {{authorization: Bearer t0ken-of-the-proxy}}}}}}", webhook.address);
     apply(&test, "proxy", &format!("{{name: post, net: ['127.0.0.1'], credentials: {credentials}}}")).exits(0);
     apply(

@@ -94,7 +94,7 @@ fn what_a_stored_job_uses_cannot_be_removed() {
 
 #[test]
 fn a_server_does_not_start_without_the_key() {
-    let test = with_job("");
+    let test = with_job("").on_sqlite();
     apply(&test, "job", "{name: j, steps: [{name: A, package: good.yaml}]}").exits(0);
     test.stepwell(&["job", "start", "j", "--queue"]).exits(0);
     std::fs::remove_file(test.home().join("catalog.key")).unwrap();
