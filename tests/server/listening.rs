@@ -36,6 +36,10 @@ fn beyond_loopback_it_needs_tls_or_a_proxy() {
     let link = server.stranger().with("host", "etl.example").get(&format!("/?token={}", server.token));
     assert!(link.is(303).header("set-cookie").starts_with("__Host-stepwell-443="), "{link:#?}");
     assert!(link.header("set-cookie").contains("Secure"));
+    let rewritten = server.stranger().get(&format!("/?token={}", server.token));
+    assert_eq!(rewritten.header("set-cookie"), link.header("set-cookie"), "a proxy may replace Host");
+    let browser = server.stranger().with("cookie", link.header("set-cookie").split(';').next().unwrap());
+    browser.with("origin", "https://etl.example").post_form("/sign-out", "").is(303);
     server.process.wait_for("https://etl.example/?token=");
 }
 

@@ -24,6 +24,7 @@ use crate::pages;
 
 const SIGN_IN: &str = "/sign-in";
 const LARGEST_BODY: usize = 1 << 20;
+const LARGEST_WITHOUT_TOKEN: usize = 16 << 10;
 const BODY_WITHIN: Duration = Duration::from_secs(10);
 
 struct Gate {
@@ -76,7 +77,7 @@ impl Gate {
             return Err(Failure::Invalid("the address holds a NUL character".into()));
         }
         head.extensions.insert(origin);
-        Ok(match whole(body).await {
+        Ok(match whole(body, if caller.is_some() { LARGEST_BODY } else { LARGEST_WITHOUT_TOKEN }).await {
             Ok(body) => next.run(Request::from_parts(head, body)).await,
             Err(refusal) => refusal.into_response(),
         })
@@ -92,13 +93,13 @@ fn return_to(request: &Parts) -> &str {
     request.uri.path_and_query().filter(|_| request.method == Method::GET).map_or("/", |page| page.as_str())
 }
 
-async fn whole(body: Body) -> Result<Body, (StatusCode, &'static str)> {
-    let too_large = (StatusCode::PAYLOAD_TOO_LARGE, "the request's body is larger than 1 MiB, or was cut off");
-    if body.size_hint().lower() > LARGEST_BODY as u64 {
-        return Err(too_large);
+async fn whole(body: Body, largest: usize) -> Result<Body, (StatusCode, String)> {
+    let too_large = || (StatusCode::PAYLOAD_TOO_LARGE, format!("the body is over {largest} bytes, or was cut off"));
+    if body.size_hint().lower() > largest as u64 {
+        return Err(too_large());
     }
-    match tokio::time::timeout(BODY_WITHIN, to_bytes(body, LARGEST_BODY)).await {
-        Ok(bytes) => bytes.map(Body::from).map_err(|_| too_large),
-        Err(_) => Err((StatusCode::REQUEST_TIMEOUT, "the request's body did not arrive within 10 seconds")),
+    match tokio::time::timeout(BODY_WITHIN, to_bytes(body, largest)).await {
+        Ok(bytes) => bytes.map(Body::from).map_err(|_| too_large()),
+        Err(_) => Err((StatusCode::REQUEST_TIMEOUT, format!("the body did not arrive within {BODY_WITHIN:?}"))),
     }
 }

@@ -37,17 +37,18 @@ impl Site {
         let own = self.origin_of(&host).filter(|_| is_one).ok_or_else(|| {
             Failure::Forbidden(format!("this server does not answer to `{host}`; `serve --origin` names its addresses"))
         })?;
-        let Some(sender) = header(ORIGIN.as_str()) else {
-            let is_foreign = header("sec-fetch-site").is_some_and(|site| !matches!(&*site, "same-origin" | "none"));
-            return match is_foreign && !request.method.is_safe() {
-                true => Err(Failure::Forbidden("another site's page cannot send this request".into())),
-                false => Ok(own),
-            };
-        };
-        let sent_from = sender.parse().ok().filter(|sender| *sender == own || self.origins.contains(sender));
-        sent_from.ok_or_else(|| {
-            Failure::Forbidden(format!("a page of `{sender}` cannot call this server; `serve --origin` names its own"))
-        })
+        let is_own = |sender: Origin| sender == own || self.origins.contains(&sender);
+        match (header(ORIGIN.as_str()), header("sec-fetch-site")) {
+            (Some(sender), _) if !sender.parse().is_ok_and(is_own) => Err(Failure::Forbidden(format!(
+                "a page of `{sender}` cannot call this server; `serve --origin` names its own"
+            ))),
+            (None, Some(site)) if !matches!(&*site, "same-origin" | "none") && !request.method.is_safe() => {
+                Err(Failure::Forbidden("another site's page cannot send this request".into()))
+            }
+            // A proxy may have put the server's own address in `Host`.
+            _ if self.behind_proxy && !self.origins.contains(&own) => Ok(self.origins.first().cloned().unwrap_or(own)),
+            _ => Ok(own),
+        }
     }
 
     fn origin_of(&self, host: &str) -> Option<Origin> {

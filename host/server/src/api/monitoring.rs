@@ -60,8 +60,7 @@ pub(super) fn routes() -> Routes {
 /// Whether the server and its catalog answer
 #[utoipa::path(get, path = HEALTH, tag = "server", security(()), responses((status = OK, body = Health)))]
 async fn check_health(app: Server) -> Answer<Json<Health>> {
-    // Anyone may ask, so the cause is not told.
-    app.check_health().await.map_err(|_| Failure::Unavailable("the catalog does not answer".into()))?;
+    app.check_health().await?;
     Ok(Json(Health { status: "ok" }))
 }
 

@@ -21,12 +21,15 @@ impl App {
         let found = self
             .readers
             .with(|runner| Ok(runner.catalog()?.valid_token(&digest)?.map(|token| Caller::new(token, digest))));
-        found.await?.ok_or_else(|| Failure::Unauthenticated("the token is unknown, revoked or expired".into()))
+        found
+            .await
+            .map_err(for_anyone)?
+            .ok_or_else(|| Failure::Unauthenticated("the token is unknown, revoked or expired".into()))
     }
 
     /// Whether the catalog answers.
     pub async fn check_health(&self) -> Answer<()> {
-        self.readers.with(|runner| Ok(runner.catalog()?.revision().map(drop)?)).await
+        self.readers.with(|runner| Ok(runner.catalog()?.revision().map(drop)?)).await.map_err(for_anyone)
     }
 
     pub async fn tokens(&self, caller: &Caller) -> Answer<Vec<TokenView>> {
@@ -53,4 +56,9 @@ impl App {
         })
         .await
     }
+}
+
+/// The cause would tell a stranger where the catalog is. The server's own loop prints it.
+fn for_anyone(_: Failure) -> Failure {
+    Failure::Unavailable("the catalog does not answer".into())
 }

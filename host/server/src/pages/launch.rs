@@ -51,7 +51,14 @@ pub async fn start(
 ) -> Answer<Response> {
     caller.require(Role::Operator)?;
     let [environment, proxy, log_level] = ["environment", "proxy", "log_level"].map(|name| typed.owned(name));
-    let start = StartRun { package: package.clone(), parameters: typed.parameters(), environment, proxy, log_level };
+    let start = StartRun {
+        package: package.clone(),
+        parameters: typed.parameters(),
+        environment,
+        proxy,
+        log_level,
+        labels: Vec::new(),
+    };
     Ok(match app.start_run(&caller, start).await {
         Ok(started) => Redirect::to(&address::run(started.run)).into_response(),
         Err(refusal) => {
@@ -99,7 +106,7 @@ pub async fn resume(
     caller.require(Role::Operator)?;
     let [from, environment, proxy, log_level] =
         ["from", "environment", "proxy", "log_level"].map(|name| typed.owned(name));
-    let resume = ResumeRun { from, parameters: typed.parameters(), environment, proxy, log_level };
+    let resume = ResumeRun { from, parameters: typed.parameters(), environment, proxy, log_level, labels: Vec::new() };
     Ok(match app.resume_run(&caller, run, resume).await {
         Ok(started) if started.notes.is_empty() => Redirect::to(&address::run(started.run)).into_response(),
         Ok(started) => (StatusCode::CREATED, resumed_with_notes(&caller, &started)).into_response(),
