@@ -8,6 +8,7 @@ mod jobs;
 mod listening;
 mod roles;
 mod runs;
+mod shared;
 mod tokens;
 
 pub use client::{Client, Server};

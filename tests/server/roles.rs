@@ -15,6 +15,7 @@ const ROUTES: &[(&str, &str, &str, u16)] = &[
     ("GET /healthz", "", "anyone", 200),
     ("GET /metrics", "", "reader", 200),
     ("GET /api/openapi.json", "", "reader", 200),
+    ("GET /api/workers", "", "reader", 200),
     ("GET /api/me", "", "reader", 200),
     ("GET /api/dashboard", "", "reader", 200),
     ("GET /api/durations", "?package=p", "reader", 200),

@@ -101,7 +101,9 @@ impl Order {
 
     /// Looks the proxies up as they are now. `lost` is a run of this order whose worker was lost.
     pub async fn prepare(&self, runner: &Runner, lost: Option<u64>) -> Result<Prepared, Rejection> {
-        let proxies = self.proxies.iter().map(|name| runner.stored_proxy(name)).collect::<Result<_, _>>()?;
+        // A first one without a name leaves the run itself with no grant.
+        let proxy = |name: &String| if name.is_empty() { Ok(Default::default()) } else { runner.stored_proxy(name) };
+        let proxies = self.proxies.iter().map(proxy).collect::<Result<_, _>>()?;
         let signers = self.signers.iter().map(|key| Signer::parse(key).map_err(Diagnostic::new));
         let targets = self.log_tables.iter().cloned().map(Target::Table).collect();
         let request = Request {

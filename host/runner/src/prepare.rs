@@ -62,6 +62,12 @@ impl Runner {
         Ok(self.load(request)?.plan)
     }
 
+    /// Refuses values that do not fit or are missing, and looks at neither grants nor code.
+    pub fn check_values(&self, request: &Request) -> Result<(), Rejection> {
+        let Loaded { plan, inputs, .. } = self.load(request)?;
+        Ok(inputs.check_complete(&plan)?)
+    }
+
     pub(crate) fn load(&self, request: &Request) -> Result<Loaded, Rejection> {
         let tree = self.tree(request)?;
         let access = Access::new(request.grants.clone(), self.own_folders()).map_err(|error| match error {

@@ -80,10 +80,6 @@ fn line(label: &str, text: &str) {
 pub fn list(listing: &Listing) -> Outcome {
     let catalog = history::catalog()?;
     catalog.check_shared().map_err(|error| Problem::new(Exit::Usage, Diagnostic::new(error.to_string())))?;
-    let rows = catalog.workers()?.into_iter().map(|worker| {
-        let stepwell_catalog::Worker { name, machine, labels, capacity, running, state, seen } = worker;
-        json!({"name": name, "machine": machine, "state": state.name(), "running": running, "capacity": capacity,
-            "labels": labels, "seen": seen})
-    });
+    let rows = stepwell_server::views::workers(&catalog)?.into_iter().map(|worker| json!(worker));
     listing.print(&["name", "machine", "state", "running", "capacity", "labels", "seen"], rows)
 }

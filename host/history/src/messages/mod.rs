@@ -48,6 +48,7 @@ pub struct MessageFilter {
     pub before: Option<MessageCursor>,
     /// At most so many: 100 unless given, and from 1 to 1,000.
     #[serde(deserialize_with = "words::optional")]
+    #[param(minimum = 1, maximum = 1000)]
     pub limit: Option<u32>,
 }
 

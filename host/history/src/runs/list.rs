@@ -76,6 +76,7 @@ pub struct RunQuery {
     pub before: Option<u64>,
     /// At most so many: 50 unless given, and from 1 to 1,000.
     #[serde(deserialize_with = "words::optional")]
+    #[param(minimum = 1, maximum = 1000)]
     pub limit: Option<u32>,
 }
 

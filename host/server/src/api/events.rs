@@ -76,7 +76,7 @@ async fn list_events(
 /// Server-sent events: one message for each event, and at last one named `end` with the run's `status`.
 #[utoipa::path(get, path = "/api/runs/{id}/events/live", tag = "runs",
     params(("id" = u64, Path), Start, ("Last-Event-ID" = Option<String>, Header, description = "Beats `after`")),
-    responses((status = OK, description = "The stream", body = String, content_type = "text/event-stream")))]
+    responses((status = OK, description = "The stream", body = Object, content_type = "text/event-stream")))]
 async fn follow_events(
     app: Server,
     who: Who,

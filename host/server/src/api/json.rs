@@ -7,7 +7,7 @@ use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use serde::de::DeserializeOwned;
 
-/// No body at all stands for `{}`.
+/// No body at all, or `null`, stands for `{}`.
 pub(super) struct Body<T>(pub T);
 
 impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
@@ -20,7 +20,7 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
             Bytes::from_request(request, state).await.map_err(|unread| (unread.status(), unread.body_text()))?;
         // PowerShell and Notepad begin their files with a byte order mark.
         let object = match bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii() {
-            [] => b"{}",
+            [] | b"null" => b"{}",
             _ if !is_json => {
                 return Err((StatusCode::UNSUPPORTED_MEDIA_TYPE, "send `Content-Type: application/json`".into()));
             }

@@ -1,4 +1,4 @@
-//! `/healthz` and `/metrics`
+//! `/healthz`, `/metrics` and `/api/workers`
 
 use std::time::Duration;
 
@@ -12,12 +12,13 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 use serde::Serialize;
-use stepwell_catalog::Status;
+use stepwell_catalog::{Status, WorkerState};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::{Routes, Server, Who};
 use crate::operations::{Answer, Failure};
+use crate::views::WorkerView;
 
 pub(crate) const HEALTH: &str = "/healthz";
 pub(crate) const METRICS: &str = "/metrics";
@@ -38,6 +39,11 @@ struct Health {
     status: &'static str,
 }
 
+#[derive(Serialize, ToSchema)]
+struct Workers {
+    workers: Vec<WorkerView>,
+}
+
 impl Default for Traffic {
     fn default() -> Self {
         let seconds = Family::<_, _>::new_with_constructor(|| Histogram::new(exponential_buckets(0.001, 4.0, 7)));
@@ -54,7 +60,7 @@ impl Traffic {
 }
 
 pub(super) fn routes() -> Routes {
-    Routes::new().routes(routes!(check_health)).routes(routes!(show_metrics))
+    Routes::new().routes(routes!(check_health)).routes(routes!(show_metrics)).routes(routes!(list_workers))
 }
 
 /// Whether the server and its catalog answer
@@ -62,6 +68,12 @@ pub(super) fn routes() -> Routes {
 async fn check_health(app: Server) -> Answer<Json<Health>> {
     app.check_health().await?;
     Ok(Json(Health { status: "ok" }))
+}
+
+/// The workers of a shared catalog
+#[utoipa::path(get, path = "/api/workers", tag = "server", responses((status = OK, body = Workers)))]
+async fn list_workers(app: Server, who: Who) -> Answer<Json<Workers>> {
+    Ok(Json(Workers { workers: app.workers(&who).await? }))
 }
 
 /// Figures for Prometheus
@@ -74,6 +86,10 @@ async fn show_metrics(app: Server, who: Who, Extension(traffic): Extension<Traff
     registry.register("runs", "The runs that the catalog holds", gauges("status", runs));
     registry.register("runs_started", "The runs ever started", ConstCounter::new(totals.last_run));
     registry.register("jobs", "The stored jobs", gauges("enabled", [("true", enabled), ("false", disabled)]));
+    let workers = app.workers(&who).await?;
+    let count = |state| (state, workers.iter().filter(|worker| worker.state == state).count() as u64);
+    let states = [WorkerState::Ready, WorkerState::Draining, WorkerState::Lost].map(WorkerState::name);
+    registry.register("workers", "The workers of a shared catalog", gauges("state", states.map(count)));
     registry.register("http_requests", "The requests that this server answered", traffic.requests);
     registry.register("http_request_seconds", "The time until an answer began", traffic.seconds);
     let mut text = String::new();

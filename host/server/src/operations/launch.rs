@@ -1,4 +1,4 @@
-//! Starting, resuming and stopping runs. A caller names only what is in the catalog, and gets only its own proxies.
+//! Starting, resuming and stopping runs, here or on the workers.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -6,16 +6,16 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use stepwell_access::{Grants, Proxy};
-use stepwell_catalog::{Kind, LogLevel, Status, StopOutcome};
-use stepwell_model::{Inputs, Supplied};
-use stepwell_runner::{Prepared, Request, is_file_name, is_stored};
+use stepwell_agent::{Labels, Submission, Submitted};
+use stepwell_catalog::{Status, StopOutcome};
+use stepwell_runner::{Prepared, is_stored};
 use tokio::runtime::Handle;
 use utoipa::ToSchema;
 
+use super::request::{request, with_or_without_grants};
 use super::started::Ticket;
 use super::{Answer, App, Caller, Failure, Role};
-use crate::views::{self, stored_package};
+use crate::views;
 
 const EVENTS_AHEAD: usize = 256;
 
@@ -33,7 +33,11 @@ pub struct StartRun {
     /// A stored proxy that is granted to the caller. Without one, steps that have no `run_as` are granted nothing.
     pub proxy: Option<String>,
     /// `none`, `basic` (the default), `performance` or `verbose`.
+    #[schema(pattern = "^(none|basic|performance|verbose)$")]
     pub log_level: Option<String>,
+    /// Only a worker with all these labels may take it.
+    #[serde(default)]
+    pub labels: Vec<String>,
 }
 
 #[derive(Default, Deserialize, ToSchema)]
@@ -47,7 +51,11 @@ pub struct ResumeRun {
     pub environment: Option<String>,
     /// Grants are never taken from the record.
     pub proxy: Option<String>,
+    #[schema(pattern = "^(none|basic|performance|verbose)$")]
     pub log_level: Option<String>,
+    /// Only a worker with all these labels may take it.
+    #[serde(default)]
+    pub labels: Vec<String>,
 }
 
 #[derive(Default, Deserialize, ToSchema)]
@@ -61,7 +69,7 @@ pub struct StopRun {
 #[derive(Serialize, ToSchema)]
 pub struct StartedRun {
     pub run: u64,
-    /// Such as the code that has changed since the run that this one resumes.
+    /// Such as the code that has changed since the run that this one resumes, or why it waits for a worker.
     pub notes: Vec<String>,
 }
 
@@ -69,9 +77,8 @@ impl App {
     /// Returns once the run is recorded.
     pub async fn start_run(self: &Arc<Self>, caller: &Caller, start: StartRun) -> Answer<StartedRun> {
         self.change(caller, Role::Operator, move |app, caller| {
-            let (ticket, request) = (app.started.admit()?, app.request(caller, start)?);
-            let package = request.package.clone();
-            let started = app.launch(Handle::current().block_on(app.runner.prepare(request))?, ticket)?;
+            let package = views::stored_package(&start.package);
+            let started = app.begin(caller, start, None)?;
             app.tell(caller, format_args!("started run {} of {}", started.run, package.display()));
             Ok(started)
         })
@@ -80,7 +87,7 @@ impl App {
 
     pub async fn resume_run(self: &Arc<Self>, caller: &Caller, run: u64, resume: ResumeRun) -> Answer<StartedRun> {
         self.change(caller, Role::Operator, move |app, caller| {
-            let (ticket, earlier) = (app.started.admit()?, app.runner.catalog()?.run(run)?);
+            let earlier = app.runner.catalog()?.run(run)?;
             if !is_stored(Path::new(&earlier.package_key)) {
                 return Err(Failure::Forbidden(format!(
                     "run {run} is of a file, and only deployed packages start from here; use `stepwell resume {run}`"
@@ -89,10 +96,9 @@ impl App {
             if matches!(earlier.status, Status::Running | Status::Queued) {
                 return Err(Failure::Conflict(format!("run {run} is still {}", earlier.status.name())));
             }
-            let ResumeRun { from, parameters, environment, proxy, log_level } = resume;
-            let start = StartRun { package: earlier.package_key, parameters, environment, proxy, log_level };
-            let preparing = app.runner.prepare_resume(run, from.as_deref(), app.request(caller, start)?);
-            let started = app.launch(Handle::current().block_on(preparing)?, ticket)?;
+            let ResumeRun { from, parameters, environment, proxy, log_level, labels } = resume;
+            let start = StartRun { package: earlier.package_key, parameters, environment, proxy, log_level, labels };
+            let started = app.begin(caller, start, Some((run, from)))?;
             app.tell(caller, format_args!("resumed run {run} as run {}", started.run));
             Ok(started)
         })
@@ -115,47 +121,28 @@ impl App {
         .await
     }
 
-    fn request(&self, caller: &Caller, start: StartRun) -> Answer<Request> {
-        let StartRun { package, parameters, environment, proxy, log_level } = start;
-        let log_level = log_level.map_or(Some(LogLevel::default()), |name| LogLevel::from_name(&name));
-        let levels =
-            || Failure::Invalid(format!("`log_level` is one of {}", LogLevel::ALL.map(LogLevel::name).join(", ")));
-        let log_level = log_level.ok_or_else(levels)?;
-        let granted = |name: &str| -> Answer<Proxy> {
-            caller.require_proxy(name)?;
-            Ok(self.runner.stored_proxy(name)?)
-        };
-        let own = proxy.as_deref().map_or_else(|| Ok(Proxy::default()), granted)?;
-        let grants = Grants { proxies: vec![own], ..Grants::default() };
-        let mut request = Request { package: stored_package(&package), grants, log_level, ..Request::default() };
-        // The run to resume may be one that a job gave a `target`.
-        let plan = self.runner.plan(&Request { supplied: Some(Supplied::target(true)), ..request.clone() })?;
-        for (name, _) in plan.needs(&Inputs::default()).proxies {
-            if proxy.as_deref() != Some(&name) {
-                request.grants.proxies.push(granted(&name)?);
-            }
+    /// As with a job's step, it goes to the workers if it has labels or there are any.
+    fn begin(
+        self: &Arc<Self>,
+        caller: &Caller,
+        mut start: StartRun,
+        resume: Option<(u64, Option<String>)>,
+    ) -> Answer<StartedRun> {
+        let (ticket, runner) = (self.started.admit()?, &self.runner);
+        let labels = Labels::new(std::mem::take(&mut start.labels)).map_err(Failure::Invalid)?;
+        let request = request(runner, caller, start)?;
+        if labels.is_empty() && !runner.catalog()?.expects_workers()? {
+            let prepared = match resume {
+                Some((run, from)) => Handle::current().block_on(runner.prepare_resume(run, from.as_deref(), request)),
+                None => Handle::current().block_on(runner.prepare(request)),
+            };
+            return self.launch(prepared?, ticket);
         }
-        environment.iter().try_for_each(|name| self.check_environment(name))?;
-        let as_text = |(name, value)| match value {
-            Value::Null => None,
-            Value::String(text) => Some((name, text)),
-            other => Some((name, other.to_string())),
-        };
-        let parameters = parameters.into_iter().filter_map(as_text).collect();
-        Ok(Request { parameters, environment, ..request })
-    }
-
-    /// The runner would take some names for files. Whether a file exists must not show in the answer.
-    fn check_environment(&self, name: &str) -> Answer<()> {
-        let stored = self.runner.catalog()?.definitions(Kind::Environment)?;
-        let is_meant = |stored: &str| stored == name || stored.split_once('/').is_some_and(|(_, own)| own == name);
-        if !stored.iter().any(|one| is_meant(&one.name)) {
-            return Err(Failure::Refused(format!("the catalog has no environment `{name}`")));
+        if resume.is_none() {
+            with_or_without_grants(request.clone(), |request| runner.check_values(request))?;
         }
-        match is_file_name(Path::new(name)) {
-            true => Err(Failure::Refused(format!("`{name}` would be taken for a file; store it under another name"))),
-            false => Ok(()),
-        }
+        let Submitted { run, warning } = stepwell_agent::submit(runner, Submission { request, resume, labels })?;
+        Ok(StartedRun { run, notes: warning.iter().map(|warning| warning.message().to_owned()).collect() })
     }
 
     fn launch(self: &Arc<Self>, mut prepared: Prepared, ticket: Ticket) -> Answer<StartedRun> {

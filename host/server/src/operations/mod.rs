@@ -7,6 +7,7 @@ mod jobs;
 mod launch;
 mod projects;
 mod readers;
+mod request;
 mod runs;
 mod started;
 mod tokens;

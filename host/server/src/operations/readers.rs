@@ -11,7 +11,7 @@ use super::{Answer, Failure};
 
 const MOST_AT_ONCE: usize = 6;
 /// The catalog itself waits far longer for a database that has gone, so that runs outlast a restart.
-const PATIENCE: Duration = Duration::from_secs(15);
+const PATIENCE: Duration = Duration::from_secs(10);
 
 /// Each is opened when it is first needed.
 pub(super) struct Readers {

@@ -1,4 +1,4 @@
-//! Reading runs.
+//! Reading runs, and the workers that do them.
 
 use jiff::Timestamp;
 use stepwell_history::{
@@ -6,7 +6,7 @@ use stepwell_history::{
 };
 
 use super::{Answer, App, Caller};
-use crate::views::page_size;
+use crate::views::{self, WorkerView, page_size};
 
 impl App {
     pub async fn runs(&self, caller: &Caller, query: RunQuery) -> Answer<RunPage> {
@@ -32,6 +32,10 @@ impl App {
         let (package, file) = (package.to_owned(), file.map(str::to_owned));
         self.read(caller, move |runner| Ok(stepwell_history::durations(runner.catalog()?, &package, file.as_deref())?))
             .await
+    }
+
+    pub async fn workers(&self, caller: &Caller) -> Answer<Vec<WorkerView>> {
+        self.read(caller, |runner| Ok(views::workers(runner.catalog()?)?)).await
     }
 
     pub async fn totals(&self, caller: &Caller) -> Answer<Totals> {

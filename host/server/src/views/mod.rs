@@ -1,4 +1,4 @@
-//! Jobs, projects and tokens as the API, the pages and the commands show them. These read the catalog and block.
+//! Jobs, projects, tokens and workers as the API, the pages and the commands show them. These read the catalog and block.
 
 mod job_runs;
 mod jobs;
@@ -6,6 +6,7 @@ mod packages;
 mod projects;
 mod stops;
 mod tokens;
+mod workers;
 
 pub use job_runs::{
     AttemptView, JobRunDetail, JobRunPage, JobRunQuery, JobRunView, NotificationView, TargetCell, TargetGrid,
@@ -16,6 +17,7 @@ pub use packages::{ConnectionView, PackageView, ParameterView, package, stored_p
 pub use projects::{PackageEntry, ProjectDetail, ProjectView, project};
 pub use stops::{step_path, stop_refusal};
 pub use tokens::{CreatedToken, NewToken, RoleName, TokenView, create_token, tokens};
+pub use workers::{WorkerView, workers};
 
 use crate::operations::{Answer, Failure};
 

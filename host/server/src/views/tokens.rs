@@ -31,6 +31,7 @@ pub struct TokenView {
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewToken {
+    #[schema(min_length = 1, max_length = 128)]
     pub name: String,
     #[schema(value_type = RoleName)]
     pub role: Role,
