@@ -46,7 +46,28 @@ const ROUTES: &[(&str, &str, &str, u16)] = &[
     ("GET /sign-in", "", "anyone", 200),
     ("POST /sign-in", "token=wrong", "anyone", 401),
     ("POST /sign-out", "", "reader", 303),
-    ("GET /", "", "reader", 303),
+    ("GET /", "", "reader", 200),
+    ("GET /runs", "", "reader", 200),
+    ("GET /runs/{run}", "", "reader", 200),
+    ("GET /jobs", "", "reader", 200),
+    ("GET /jobs/{job}", "", "reader", 200),
+    ("GET /job-runs", "", "reader", 200),
+    ("GET /job-runs/{job_run}", "", "reader", 200),
+    ("GET /projects", "", "reader", 200),
+    ("GET /projects/{folder}/{project}", "", "reader", 200),
+    ("GET /packages/{*package}", "", "reader", 200),
+    ("GET /assets/pages.css", "", "reader", 200),
+    ("GET /assets/pages.js", "", "reader", 200),
+    ("GET /assets/icon.svg", "", "reader", 200),
+    ("GET /durations", "?package=p", "reader", 200),
+    ("POST /packages/{*package}", "", "operator", 303),
+    ("POST /runs/{run}/stop", "", "operator", 409),
+    ("GET /runs/{run}/resume", "", "operator", 200),
+    ("POST /runs/{run}/resume", "", "operator", 303),
+    ("POST /jobs/{job}/stop", "", "operator", 409),
+    ("POST /jobs/{job}/start", "", "operator", 303),
+    ("POST /jobs/{job}/disable", "", "administrator", 303),
+    ("POST /jobs/{job}/enable", "", "administrator", 303),
 ];
 
 fn served() -> (crate::support::Test, Server) {
@@ -91,7 +112,7 @@ fn each_route_admits_its_role_and_those_above_and_nobody_else() {
             assert_eq!(reply.header("www-authenticate").starts_with("Bearer"), reply.status == 401, "{reply:#?}");
             assert!(reply.header("content-security-policy").contains("default-src 'none'"), "{reply:#?}");
             assert_eq!(reply.header("x-content-type-options"), "nosniff");
-            if route.ends_with("/start") && reply.status < 400 && path.contains("/jobs/") {
+            if route.ends_with("/start") && reply.status < 400 {
                 let newest = &server.administrator.get("/api/job-runs").json()["job_runs"][0];
                 server.administrator.ended(&format!("/api/job-runs/{}", newest["job_run"]));
             }
