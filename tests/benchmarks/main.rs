@@ -1,5 +1,6 @@
 //! `cargo bench [-- NAME...]`: times whole processes of the release binary, beside their peers.
 
+mod background;
 mod bench;
 mod calls;
 mod cpu;
@@ -22,6 +23,7 @@ mod soak;
 mod sql_rows;
 mod starts;
 mod step_cost;
+mod workers;
 
 use std::process::ExitCode;
 
@@ -41,6 +43,9 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("import", import::run),
     ("server-reads", server::reads),
     ("server-runs", server::runs),
+    ("workers-waiting", workers::waiting_runs),
+    ("workers-temporal", workers::beside_temporal),
+    ("workers-limit", workers::on_one_server),
     ("scaling", scaling::run),
     ("starts", starts::run),
     ("calls", calls::run),

@@ -97,14 +97,10 @@ impl Cluster {
         self.server.psql(&self.database, &format!("SET search_path = stepwell; {sql}"))
     }
 
-    /// As after a crash. The server must be this test's own.
-    pub fn restart_server(&self) {
-        let pid = self.query("SELECT pid FROM pg_stat_activity WHERE backend_type = 'checkpointer'").parse().unwrap();
-        rustix::process::kill_process(rustix::process::Pid::from_raw(pid).unwrap(), crate::support::Signal::KILL)
-            .unwrap();
-        std::thread::sleep(Duration::from_millis(500));
-        self.stepwell(&["runs"]);
-        std::thread::sleep(Duration::from_millis(2500));
+    /// Kills the only worker that has work, and spares the test the wait for its leases to run out.
+    pub fn kill(&self, worker: Process) {
+        drop(worker);
+        self.query("UPDATE pgmq.q_stepwell SET vt = now()");
     }
 
     /// Oldest first, each with the run that it resumes: `interrupted, success<1`.

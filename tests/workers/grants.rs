@@ -58,7 +58,7 @@ fn files_are_read_by_the_sender_and_secrets_travel_sealed() {
     let _worker = cluster.worker("w", &["--label=x"]);
     cluster.comes_to("success");
     assert_eq!(cluster.marks(), "hidden-one,hidden-two,hidden-three");
-    assert!(!cluster.query("SELECT run FROM run").contains("hidden"));
+    assert!(!cluster.server.dump(&cluster.database).contains("hidden"));
     cluster.is_tidy();
 }
 

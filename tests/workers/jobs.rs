@@ -93,7 +93,7 @@ fn a_step_follows_its_run_to_the_next_worker() {
     );
     let old = cluster.worker("old", &[LEASE]);
     let running = cluster.spawn(&["job", "start", "j", "--json"]).wait_for("at B");
-    drop(old);
+    cluster.kill(old);
     cluster.open_gate();
     let _new = cluster.worker("new", &[]);
     running.finish().exits(0);
@@ -142,7 +142,7 @@ fn output_is_written_once_though_the_worker_died_after_writing_it() {
     let count =
         || sqlite(&cluster, "out/results.db").query_row("SELECT count(*) FROM sizes", [], |row| row.get(0)).ok();
     cluster.eventually(|| count() == Some(3));
-    drop(old);
+    cluster.kill(old);
     cluster.query("DROP TRIGGER hold ON pgmq.q_stepwell");
     let _new = cluster.worker("new", &[]);
     running.finish().exits(0);

@@ -9,7 +9,7 @@ use crate::support::{Outcome, Signal, json};
 fn across_a_death(cluster: &Cluster, args: &[&str]) -> Outcome {
     let old = cluster.worker("old", &[LEASE]);
     let following = cluster.send(args).wait_for("at B");
-    drop(old);
+    cluster.kill(old);
     cluster.open_gate();
     let _new = cluster.worker("new", &[]);
     following.finish()
@@ -114,7 +114,7 @@ fn a_run_that_ended_just_before_its_worker_died_is_not_run_again() {
     );
     let following = cluster.send(&[]);
     cluster.comes_to("success");
-    drop(old);
+    cluster.kill(old);
     cluster.query("DROP TRIGGER hold ON pgmq.q_stepwell");
     let _new = cluster.worker("new", &[]);
     let outcome = following.finish();
@@ -130,8 +130,7 @@ fn work_that_loses_every_worker_fails() {
     for _ in 0..5 {
         let worker = cluster.worker("w", &["--lease=1h"]);
         following = following.wait_for("at B");
-        drop(worker);
-        cluster.query("UPDATE pgmq.q_stepwell SET vt = now()");
+        cluster.kill(worker);
     }
     let _last = cluster.worker("w", &[]);
     following.finish().exits(1).mentions("5 workers were lost");
@@ -152,9 +151,26 @@ fn a_flow_that_committed_in_part_fails_and_says_how_to_go_on() {
     let following = cluster.send(&[]);
     let commits = "SELECT count(*) FROM batch WHERE encode(entry, 'escape') LIKE '%partly_committed%'";
     cluster.eventually(|| cluster.query(commits) == "1");
-    drop(old);
+    cluster.kill(old);
     let _new = cluster.worker("new", &[]);
     following.finish().exits(1).mentions("/Load committed a part of its rows").mentions("--from");
     cluster.stepwell(&["resume", "2", "--from=/After", "--remote", "--proxy=writer"]).exits(0);
     assert_eq!((cluster.statuses().as_str(), cluster.marks().as_str()), ("interrupted, failure<1, success<1", "After"));
+}
+
+#[test]
+fn what_a_resume_passed_over_stays_so() {
+    let cluster = Cluster::new(&format!("steps: [{{{}}}, {{{}}}]", mark("Bad"), gated("B")));
+    let old = cluster.worker("old", &[LEASE]);
+    cluster.send(&[]).finish().exits(1);
+    let following =
+        cluster.spawn(&["resume", "1", "--from=/B", "--remote", "--json", "--proxy=writer"]).wait_for("at B");
+    cluster.kill(old);
+    cluster.open_gate();
+    let _new = cluster.worker("new", &[]);
+    following.finish().exits(0);
+    assert_eq!(
+        (cluster.statuses().as_str(), cluster.marks().as_str()),
+        ("failure, interrupted<1, success<2", "Bad B B")
+    );
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use super::cluster::{Cluster, LEASE, gated, mark};
-use crate::sql::postgres_server::PostgresServer;
+use crate::sql::postgres_server::{self, PostgresServer};
 
 /// Passes connections on to a port until it is cut, and from then on swallows what they send.
 fn cable(to: u16) -> (u16, Arc<AtomicBool>) {
@@ -52,7 +52,7 @@ fn a_restart_of_postgresql_only_holds_things_up() {
     let cluster = Cluster::on(server, &format!("steps: [{{{}}}, {{{}}}]", gated("A"), mark("B")));
     let _worker = cluster.worker("w", &[]);
     let following = cluster.send(&[]).wait_for("at A");
-    cluster.restart_server();
+    cluster.server.restart(postgres_server::Shutdown::Fast);
     cluster.open_gate();
     following.finish().exits(0).starts("/A", 1).starts("/B", 1);
     cluster.send(&[]).finish().exits(0);

@@ -9,7 +9,7 @@ use stepwell_catalog::{Catalog, Location, Status};
 use stepwell_runner::{Request, Runner};
 
 use super::cluster::{Cluster, LEASE, PACKAGE, url};
-use crate::sql::postgres_server::PostgresServer;
+use crate::sql::postgres_server::{PostgresServer, Shutdown};
 use crate::support::{Signal, scratch};
 
 const WAVES: u64 = 10;
@@ -63,7 +63,7 @@ fn each_of_a_thousand_runs_ends_once_and_no_recorded_step_runs_again() {
                 (name, paused.signal(Signal::CONT))
             }
             3 => {
-                cluster.restart_server();
+                cluster.server.restart(if wave < 5 { Shutdown::Fast } else { Shutdown::Immediate });
                 (name, worker)
             }
             _ => {

@@ -1,5 +1,9 @@
 //! Other ways to run a chain of isolated or recorded steps that do nothing.
 
+mod temporal;
+
+pub use temporal::Temporal;
+
 use crate::bench::{Bench, Words, words};
 
 pub struct Peer {

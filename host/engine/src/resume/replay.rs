@@ -21,7 +21,12 @@ pub(crate) async fn replay(site: &Site, step: &Arc<Step>) -> Option<StepResult> 
     let (key, path) = site.address(step);
     let ends = match decisions.get(&key)? {
         Decision::Keep(ends) => ends,
-        Decision::PassOver => return Some(site.pass_over(step, StepResult::Disabled, false).await),
+        Decision::PassOver => {
+            let result = site.pass_over(step, StepResult::Disabled, false).await;
+            // A run that takes over from this one has only the journal to tell it so.
+            site.run.commit(None).await;
+            return Some(result);
+        }
         Decision::Committed(_) => return None,
     };
     let attempt = Attempt::new(&Execution::new(site.clone(), step, key.clone(), path, false), 1);
