@@ -151,3 +151,16 @@ fn output_is_written_once_though_the_worker_died_after_writing_it() {
         [1, 2, 3].map(|n| format!("sqlite:out/t{n}.db 2 1.5 00FF"))
     );
 }
+
+#[test]
+fn a_step_comes_back_when_the_workers_have_long_been_gone() {
+    let step = format!("package: '{PACKAGE}', run_as: writer");
+    let cluster = with_job(&format!("steps: [{{{}}}]", mark("A")), &step);
+    cluster.worker("w", &[]).signal(Signal::TERM).finish().exits(0);
+    let waiting = cluster.spawn(&["job", "start", "j"]);
+    cluster.eventually(|| cluster.query("SELECT count(*) FROM work") == "1");
+    cluster.query("UPDATE worker SET expires_ms = expires_ms - 3600000");
+    waiting.finish().exits(0).mentions("no worker is running");
+    assert_eq!(cluster.marks(), "A");
+    cluster.is_tidy();
+}

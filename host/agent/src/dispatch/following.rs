@@ -9,6 +9,7 @@ use stepwell_runner::Rejection;
 use tokio::sync::{Notify, mpsc, watch};
 
 use super::{Answer, Inbox, ask};
+use crate::run::Again;
 use crate::work::{Done, Note, Scene, stopped};
 
 /// For a notification that went missing, and for work that was told to stop and whose worker is gone.
@@ -20,6 +21,11 @@ pub struct Following {
     inbox: Arc<Inbox>,
     work: u64,
     bell: Arc<Notify>,
+    /// It is stopped once the catalog has long been without workers.
+    is_impatient: bool,
+    is_deserted: bool,
+    /// How often a worker has taken it.
+    turns: u32,
     /// The run whose events are being passed on.
     run: Option<u64>,
     /// How many of them there have been, as each log level would count them.
@@ -29,15 +35,34 @@ pub struct Following {
 impl Following {
     pub(super) fn new(inbox: Arc<Inbox>, work: u64) -> Self {
         let bell = inbox.bells.lock().entry(work).or_default().clone();
-        Self { inbox, work, bell, run: None, passed: Default::default() }
+        Self {
+            inbox,
+            work,
+            bell,
+            is_impatient: false,
+            is_deserted: false,
+            turns: 0,
+            run: None,
+            passed: Default::default(),
+        }
     }
 
     /// Gives the status of the last run. `stops` counts the requests to stop it.
-    pub async fn follow(self, notes: mpsc::Sender<Note>, stops: watch::Receiver<u32>) -> Result<Status, Rejection> {
-        self.until_done(Scene::here(notes, stops)).await.map(|done| done.status())
+    pub async fn follow(mut self, notes: mpsc::Sender<Note>, stops: watch::Receiver<u32>) -> Result<Status, Rejection> {
+        self.until_done(&Scene::here(notes, stops)).await.map(|done| done.status())
     }
 
-    pub(crate) async fn until_done(mut self, scene: Scene) -> Answer {
+    /// For work that can do without workers. None if they all went for good before one took it.
+    pub(crate) async fn unless_deserted(mut self, scene: &Scene) -> Option<Answer> {
+        self.is_impatient = true;
+        match self.until_done(scene).await {
+            Ok(Done::Stopped) if self.is_deserted => (self.turns > 0)
+                .then(|| Ok(Done::failure("its worker was lost, and no other has come".into(), Again::IfAsked))),
+            answer => Some(answer),
+        }
+    }
+
+    pub(crate) async fn until_done(&mut self, scene: &Scene) -> Answer {
         let (work, mut position, mut stops) = (self.work, 0, 0);
         loop {
             let asked = *scene.stops.borrow();
@@ -46,20 +71,20 @@ impl Following {
                 self.insist(move |catalog| catalog.stop_work(work, asked)).await?;
             }
             let news = self.insist(move |catalog| catalog.news(work, position)).await?;
-            position = news.position;
+            (position, self.turns) = (news.position, news.turns);
             for notes in &news.notes {
                 for note in serde_json::Deserializer::from_slice(notes).into_iter() {
                     let note = note.map_err(unreadable)?;
                     if let Note::Run { run, .. } = note
                         && news.first_run != Some(run)
                     {
-                        self.catch_up(&news, Some(run), &scene).await?;
+                        self.catch_up(&news, Some(run), scene).await?;
                     }
-                    self.pass_on(note, &scene).await;
+                    self.pass_on(note, scene).await;
                 }
             }
             if news.has_ended {
-                return self.conclude(&news, &scene).await;
+                return self.conclude(&news, scene).await;
             }
             if news.has_more {
                 continue;
@@ -67,9 +92,12 @@ impl Following {
             tokio::select! {
                 () = self.bell.notified() => {}
                 () = stopped(&scene.stops, stops + 1) => {}
-                () = tokio::time::sleep(SLOW_POLL) => if news.is_stopping {
-                    self.insist(move |catalog| catalog.stop_work(work, 1)).await?;
-                },
+                () = tokio::time::sleep(SLOW_POLL) => {
+                    self.is_deserted |= self.is_impatient && !self.insist(Catalog::expects_workers).await?;
+                    if news.is_stopping || self.is_deserted {
+                        self.insist(move |catalog| catalog.stop_work(work, 1)).await?;
+                    }
+                }
             }
         }
     }

@@ -10,7 +10,7 @@ use tokio::sync::{mpsc, watch};
 
 use super::{Again, Ending, Execution, Halt, Turn, Venue};
 use crate::agent::Report;
-use crate::dispatch::{Inbox, Parcel};
+use crate::dispatch::{Following, Inbox, Parcel};
 use crate::job::Step;
 use crate::targets::Target;
 use crate::work::{Done, Errand, Note, Scene, Task};
@@ -76,23 +76,32 @@ impl Execution {
     }
 
     async fn have_done(&self, position: usize, venue: &Venue, task: &Task, scene: Scene) -> Result<Done, Rejection> {
-        let agent = &self.agent;
         match venue {
-            Venue::Here(Some(station)) => station.attempt(task, &scene).await,
-            Venue::Here(None) => self.station(position)?.attempt(task, &scene).await,
+            Venue::Here(Some(station)) => return station.attempt(task, &scene).await,
+            Venue::Here(None) => {}
             Venue::Workers => {
-                let proxies = agent.grants.proxies.iter();
-                let errand = Errand {
-                    job: self.job.name.clone(),
-                    occasion: self.occasion(position),
-                    proxies: proxies.map(|proxy| (!proxy.is_from_a_file()).then(|| proxy.name().to_owned())).collect(),
-                    task: task.clone(),
-                };
-                let inbox = agent.inbox.get_or_try_init(|| async { Inbox::open(agent.catalog.clone()) }).await?;
-                let labels = &self.job.steps[position].labels;
-                inbox.send(&Parcel::Attempt(Box::new(errand)), labels)?.until_done(scene).await
+                let mut following = self.send(position, task).await?;
+                if !self.job.steps[position].labels.is_empty() {
+                    return following.until_done(&scene).await;
+                } else if let Some(answer) = following.unless_deserted(&scene).await {
+                    return answer;
+                }
             }
         }
+        self.station(position)?.attempt(task, &scene).await
+    }
+
+    async fn send(&self, position: usize, task: &Task) -> Result<Following, Rejection> {
+        let agent = &self.agent;
+        let proxies = agent.grants.proxies.iter();
+        let errand = Errand {
+            job: self.job.name.clone(),
+            occasion: self.occasion(position),
+            proxies: proxies.map(|proxy| (!proxy.is_from_a_file()).then(|| proxy.name().to_owned())).collect(),
+            task: task.clone(),
+        };
+        let inbox = agent.inbox.get_or_try_init(|| async { Inbox::open(agent.catalog.clone()) }).await?;
+        inbox.send(&Parcel::Attempt(Box::new(errand)), &self.job.steps[position].labels)
     }
 
     async fn listen(&self, step: &Step, mut notes: mpsc::Receiver<Note>, turn: &mut Turn<'_>) -> Heard {

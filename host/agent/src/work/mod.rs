@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use stepwell_catalog::Status;
+use stepwell_model::Fault;
 
 pub(crate) use hold::Hold;
 pub use note::Note;
@@ -92,6 +93,10 @@ impl Task {
 }
 
 impl Done {
+    pub fn failure(message: String, again: Again) -> Done {
+        Done::Failed { code: Fault::GENERAL, message, again, unwritten: None }
+    }
+
     /// None unless the run came to its end.
     pub fn of_run(status: Status) -> Option<Done> {
         match status {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use stepwell_access::{Grants, Proxy};
 use stepwell_catalog::{CatalogError, JobRunFilter, JobStatus, Status, WorkEnd};
-use stepwell_model::{Diagnostic, Fault};
+use stepwell_model::Diagnostic;
 use stepwell_runner::Rejection;
 use tokio::sync::mpsc;
 
@@ -173,7 +173,7 @@ impl Worker {
 }
 
 fn failure(message: String) -> Done {
-    Done::Failed { code: Fault::GENERAL, message, again: Again::Never, unwritten: None }
+    Done::failure(message, Again::Never)
 }
 
 fn without_flags(refusal: Diagnostic) -> Diagnostic {

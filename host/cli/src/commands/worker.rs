@@ -8,6 +8,7 @@ use serde_json::json;
 use stepwell_agent::{Happening, WorkerSettings};
 use stepwell_model::Diagnostic;
 use stepwell_model::units::Period;
+use tokio::sync::{mpsc, oneshot};
 
 use super::listing::Listing;
 use super::{history, launch, remote, say};
@@ -16,6 +17,8 @@ use crate::output::text::one_line;
 use crate::signals::count_signals;
 
 const RUNS_PER_CORE: u32 = 2;
+const LINES_AHEAD: usize = 4096;
+const TO_FLUSH: Duration = Duration::from_secs(2);
 const LEASES: std::ops::RangeInclusive<Duration> = Duration::from_secs(1)..=Duration::from_secs(3600);
 
 #[derive(clap::Args)]
@@ -48,33 +51,69 @@ impl Worker {
         let with = if labels.is_empty() { String::new() } else { format!(" and the labels {}", labels.join(", ")) };
         let settings = WorkerSettings { name: self.name, labels, capacity, lease: self.lease.0 };
         ManuallyDrop::new(launch::runtime()?).block_on(async {
-            let signals = count_signals()?;
+            let (signals, log) = (count_signals()?, Log::start()?);
+            let (teller, watcher) = (log.clone(), log.clone());
+            let tell = move |happening| teller.tell(happening);
             let worker = stepwell_agent::Worker::join(launch::runner()?, settings, signals.clone(), tell);
             let worker = worker.map_err(Problem::rejected)?;
-            line("ready", &format!("worker {}, with a capacity of {capacity}{with}", worker.name));
+            log.line("ready", &format!("worker {}, with a capacity of {capacity}{with}", worker.name));
             tokio::spawn(async move {
                 if signals.clone().changed().await.is_ok() {
-                    line("draining", "it takes no more work; a second signal hands back what it has");
+                    watcher.line("draining", "it takes no more work; a second signal hands back what it has");
                 }
             });
-            worker.work().await.map_err(Problem::rejected)?;
-            Ok(Exit::Success)
+            let ended = worker.work().await;
+            log.flush().await;
+            ended.map(|()| Exit::Success).map_err(Problem::rejected)
         })
     }
 }
 
-fn tell(happening: Happening) {
-    match happening {
-        Happening::Began { subject, is_takeover } => line(if is_takeover { "takeover" } else { "start" }, &subject),
-        Happening::Ended { subject, status } => line(status.name(), &subject),
-        Happening::Dropped { subject } => line("dropped", &subject),
-        Happening::Warning(warning) => exit::report(&[warning]),
-    }
+/// Prints on a thread of its own, and drops lines when nobody reads them, so that no run waits for that.
+#[derive(Clone)]
+struct Log(mpsc::Sender<Entry>);
+
+enum Entry {
+    Line(String),
+    Warning(Diagnostic),
+    /// Is dropped once all before it is printed.
+    Mark(oneshot::Sender<()>),
 }
 
-/// A worker goes on when nobody reads its output.
-fn line(label: &str, text: &str) {
-    let _ = say(&format!("{:.3} {label:8} {}", Timestamp::now(), one_line(text)));
+impl Log {
+    fn start() -> std::io::Result<Log> {
+        let (sender, mut entries) = mpsc::channel(LINES_AHEAD);
+        std::thread::Builder::new().name("output".into()).spawn(move || {
+            while let Some(entry) = entries.blocking_recv() {
+                match entry {
+                    Entry::Line(line) => drop(say(&line)),
+                    Entry::Warning(warning) => exit::report(&[warning]),
+                    Entry::Mark(mark) => drop(mark),
+                }
+            }
+        })?;
+        Ok(Log(sender))
+    }
+
+    fn tell(&self, happening: Happening) {
+        match happening {
+            Happening::Began { subject, is_takeover: false } => self.line("start", &subject),
+            Happening::Began { subject, is_takeover: true } => self.line("takeover", &subject),
+            Happening::Ended { subject, status } => self.line(status.name(), &subject),
+            Happening::Dropped { subject } => self.line("dropped", &subject),
+            Happening::Warning(warning) => drop(self.0.try_send(Entry::Warning(warning))),
+        }
+    }
+
+    fn line(&self, label: &str, text: &str) {
+        let _ = self.0.try_send(Entry::Line(format!("{:.3} {label:8} {}", Timestamp::now(), one_line(text))));
+    }
+
+    async fn flush(&self) {
+        let (mark, printed) = oneshot::channel();
+        let _ = self.0.try_send(Entry::Mark(mark));
+        let _ = tokio::time::timeout(TO_FLUSH, printed).await;
+    }
 }
 
 pub fn list(listing: &Listing) -> Outcome {
