@@ -28,7 +28,7 @@ fn a_file_stands_alone_keeps_the_worst_messages_and_searches_them() {
     assert_eq!(browser.evaluate(dead).to_string(), "[[],0]");
 
     let found = |text| browser.fill("[name=text]", text).texts("#results .text");
-    assert_eq!([found("line 1."), found("line 7000."), found("line 3500.")].concat(), ["line 1.", "line 7000."]);
+    assert_eq!([found(" 1."), found(" 7000."), found(" 3500.")].concat(), ["line 1.", "line 7000."]);
     assert_eq!(found("AMID"), ["amid a warning", "amid an error", "amid nothing"]);
     assert_eq!(browser.choose("[name=step]", "/Talk").texts("#results .text"), ["amid a warning", "amid an error"]);
     assert_eq!(browser.choose("[name=severity]", "error").texts("#results .text"), ["amid an error"]);

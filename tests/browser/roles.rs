@@ -4,7 +4,7 @@ use super::deployed;
 use crate::server::Server;
 use crate::support::json;
 
-const PAGES: [&str; 12] = [
+const PAGES: [&str; 13] = [
     "/",
     "/runs",
     "/runs/1",
@@ -14,6 +14,7 @@ const PAGES: [&str; 12] = [
     "/jobs/j",
     "/job-runs",
     "/job-runs/1",
+    "/workers",
     "/projects",
     "/projects/f/p",
     "/packages/f/p/p.yaml",

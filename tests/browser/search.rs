@@ -54,7 +54,8 @@ fn a_long_search_needs_no_further_click() {
         "
         steps:
           - name: needle
-            js: for (let n = 0; n <= 40000; n++) dts.events.fireInformation(0, '', n % 20000 ? 'hay' : `needle ${n}`)
+            js: |
+              for (let n = 0; n <= 40000; n++) dts.events.fireInformation(0, '', n % 20000 ? 'hay' : `needle ${n}`)
         ",
     );
     test.stepwell(&["run", "p.yaml"]).exits(0);

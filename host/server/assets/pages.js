@@ -128,6 +128,19 @@ function updateChildren(shown, fresh) {
 }
 
 /**
+ * As `update`, and a control that is in use stays where it is on the screen, though rows above it grow or shrink.
+ * @param {Element} main
+ * @param {Element} fresh
+ */
+function updateSteadily(main, fresh) {
+  const control = main.querySelector(":is(input, select, button, summary):focus");
+  const top = control?.getBoundingClientRect().top ?? -1;
+  const whole = update(main, fresh);
+  if (control?.isConnected && top >= 0 && top < innerHeight) scrollBy(0, control.getBoundingClientRect().top - top);
+  return whole;
+}
+
+/**
  * Keeps the page current for as long as the server marks it as live.
  * @param {Element} main
  */
@@ -139,7 +152,7 @@ async function follow(main) {
     await pause(SHORTEST_PAUSE_MS * Number(main.getAttribute("data-live") ?? 1));
     if (document.hidden) continue;
     if (main.hasAttribute("data-live")) fresh = await fetchMain(location.href);
-    if (fresh) whole = update(main, fresh);
+    if (fresh) whole = updateSteadily(main, fresh);
     document.title = main.getAttribute("data-title") ?? document.title;
     void continueSearch();
   }
@@ -173,16 +186,16 @@ function searchInPlace(form) {
     const beneath = step.replace(/\/?$/, "/");
     let found = 0;
     for (const row of rows) {
-      row.hidden = !(
+      const matches =
         (row.querySelector(".text")?.textContent ?? "").toLowerCase().includes(text.toLowerCase()) &&
         (severity === "" || (row.dataset.severities ?? "").split(" ").includes(severity)) &&
-        `${row.dataset.step}/`.startsWith(beneath)
-      );
-      if (!row.hidden) found++;
+        `${row.dataset.step}/`.startsWith(beneath);
+      row.toggleAttribute("hidden", !matches);
+      if (matches) found++;
     }
     form.querySelector("output")?.replaceChildren(`${found.toLocaleString()} of ${rows.length.toLocaleString()}`);
   };
-  form.addEventListener("input", search);
+  for (const event of ["input", "change"]) form.addEventListener(event, search);
   form.addEventListener("submit", (event) => event.preventDefault());
   form.hidden = false;
 }

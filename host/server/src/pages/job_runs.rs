@@ -21,6 +21,7 @@ const MOST_ATTEMPTS: usize = 200;
 const MOST_NAMED: usize = 120;
 /// On the whole page.
 const MOST_TARGETS: usize = 3000;
+const CALMEST: u8 = 2;
 
 #[derive(Deserialize)]
 pub struct Paging {
@@ -113,9 +114,10 @@ fn targets(run: &JobRunDetail, column: usize) -> Markup {
     let legend = html! {
         div.legend { @for (status, count) in counts { span { (State::named(status)) " " (grouped(count)) } } }
     };
+    let shared = shared_folder(cells.iter().map(|(name, _)| *name));
     let grid = html! {
         div.inset { ul.targets.dense[total > MOST_NAMED] {
-            @for (name, cell) in cells { (target(name, cell, total <= MOST_NAMED)) }
+            @for (name, cell) in cells { (target(name, cell, (total <= MOST_NAMED).then(|| &name[shared..]))) }
         } }
         @if total > most { footer { (grouped(most as u64)) " are drawn, those in trouble first." } }
     };
@@ -123,13 +125,19 @@ fn targets(run: &JobRunDetail, column: usize) -> Markup {
     card(&format!("targets-{column}"), title, legend, grid)
 }
 
-fn target(name: &str, cell: &TargetCell, is_named: bool) -> Markup {
-    let state = State::named(cell.status);
+/// The length of what all the names begin with, up to a slash.
+fn shared_folder<'a>(names: impl Iterator<Item = &'a str> + Clone) -> usize {
+    let first = names.clone().next().unwrap_or_default();
+    let mut ends = first.rmatch_indices('/').map(|(slash, _)| slash + 1);
+    ends.find(|&end| names.clone().all(|name| name.starts_with(&first[..end]))).unwrap_or(0)
+}
+
+fn target(name: &str, cell: &TargetCell, label: Option<&str>) -> Markup {
+    let (state, is_named) = (State::named(cell.status), label.is_some());
     let description = format!("{name}: {}\n{}", state.word, shortened(&cell.message, LONGEST_MESSAGE));
     let face = html! {
         span.state role="img" aria-label=(if is_named { state.word } else { &description }) { (state.icon()) }
-        // Targets differ at their ends.
-        @if is_named { span.name { (name.rsplit('/').next().unwrap_or(name)) } }
+        @if let Some(label) = label { span.name { (label) } }
         @if is_named && cell.attempt > 1 { small { "attempt " (cell.attempt) } }
     };
     html! {
@@ -147,14 +155,17 @@ fn target(name: &str, cell: &TargetCell, is_named: bool) -> Markup {
 fn urgency(status: &str) -> u8 {
     match status {
         "running" => 1,
-        "success" | "queued" => 2,
+        "success" | "queued" => CALMEST,
         _ => 0,
     }
 }
 
 fn attempts(all: &[AttemptView]) -> Markup {
     let mut listed: Vec<(usize, &AttemptView)> = all.iter().enumerate().collect();
-    if all.len() > MOST_ATTEMPTS {
+    // The grid says all there is to say of a target that went well at once.
+    listed.retain(|(_, one)| one.target.is_none() || one.attempt > 1 || urgency(one.status) < CALMEST);
+    let total = listed.len();
+    if total > MOST_ATTEMPTS {
         listed.sort_by_key(|(_, attempt)| (attempt.target.is_some(), urgency(attempt.status)));
         listed.truncate(MOST_ATTEMPTS);
     }
@@ -176,8 +187,8 @@ fn attempts(all: &[AttemptView]) -> Markup {
     };
     let content = html! {
         (table(&["Step", "Status", "Started", "#Duration", "Run", "Message"], rows))
-        @if all.len() > MOST_ATTEMPTS {
-            footer { (MOST_ATTEMPTS) " of " (grouped(all.len() as u64)) " attempts are listed, those in trouble first." }
+        @if total > MOST_ATTEMPTS {
+            footer { (MOST_ATTEMPTS) " of " (grouped(total as u64)) " attempts are listed, those in trouble first." }
         }
     };
     card("attempts", "Steps", html! {}, content)

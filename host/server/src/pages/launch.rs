@@ -17,6 +17,7 @@ use crate::operations::{Answer, App, Caller, Failure, ResumeRun, Role, StartRun,
 
 /// A form's fields by name.
 #[derive(Default, serde::Deserialize)]
+#[serde(transparent)]
 pub struct Typed(HashMap<String, String>);
 
 impl Typed {

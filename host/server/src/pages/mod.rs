@@ -17,6 +17,7 @@ mod run;
 mod runs;
 mod shell;
 mod state;
+mod workers;
 
 use std::sync::Arc;
 
@@ -50,5 +51,6 @@ pub(crate) fn router() -> Router<Arc<App>> {
         .route("/projects", get(projects::list))
         .route("/projects/{folder}/{project}", get(projects::page))
         .route("/packages/{*package}", get(launch::start_form).post(launch::start))
+        .route("/workers", get(workers::page))
         .merge(assets::router())
 }

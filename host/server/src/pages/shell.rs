@@ -10,8 +10,8 @@ pub const BRISK: u32 = 1;
 /// Seconds between the updates of an overview.
 pub const CALM: u32 = 5;
 
-const SECTIONS: [(&str, &str); 4] =
-    [("Dashboard", "/"), ("Runs", "/runs"), ("Jobs", "/jobs"), ("Projects", "/projects")];
+const SECTIONS: [(&str, &str); 5] =
+    [("Dashboard", "/"), ("Runs", "/runs"), ("Jobs", "/jobs"), ("Projects", "/projects"), ("Workers", "/workers")];
 
 #[derive(Default)]
 pub struct Page<'a> {

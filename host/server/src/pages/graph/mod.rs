@@ -17,7 +17,7 @@ const ROOM: i32 = 1180;
 const HEAD: i32 = 48;
 const PADDING: i32 = 10;
 const TEXT_LEFT: i32 = 32;
-const NARROWEST: i32 = 148;
+const NARROWEST: i32 = 156;
 const WIDEST: i32 = 260;
 /// Past this, the picture would be a blur, and slow to lay out.
 const MOST_ARROWS: usize = 1000;
@@ -89,7 +89,8 @@ impl Graph<'_> {
         }
         let layout = arrange(&sizes, &ends, room);
         let mut arrows: Vec<_> = arrows.iter().zip(&layout.routes).collect();
-        arrows.sort_by_key(|(arrow, _)| arrow.is_taken());
+        // Where arrows share a stretch, the last one drawn gives it its colour.
+        arrows.sort_by_key(|(arrow, _)| (arrow.is_taken(), arrow.constraint.outcome == "success"));
         let picture = html! {
             @for (arrow, route) in arrows { (arrow.draw(route)) }
             @for (picture, corner) in pictures.into_iter().zip(&layout.corners) { (moved(corner.x, corner.y, picture)) }
