@@ -53,6 +53,7 @@ const ROUTES: &[(&str, &str, &str, u16)] = &[
     ("GET /jobs/{job}", "", "reader", 200),
     ("GET /job-runs", "", "reader", 200),
     ("GET /job-runs/{job_run}", "", "reader", 200),
+    ("GET /workers", "", "reader", 200),
     ("GET /projects", "", "reader", 200),
     ("GET /projects/{folder}/{project}", "", "reader", 200),
     ("GET /packages/{*package}", "", "reader", 200),

@@ -61,7 +61,7 @@ pub async fn start(
         labels: Vec::new(),
     };
     Ok(match app.start_run(&caller, start).await {
-        Ok(started) => Redirect::to(&address::run(started.run)).into_response(),
+        Ok(started) => lead_to(&caller, &started),
         Err(refusal) => {
             (refusal.status(), package_page(&app, &caller, &package, &typed, Some(&refusal)).await?).into_response()
         }
@@ -109,8 +109,7 @@ pub async fn resume(
         ["from", "environment", "proxy", "log_level"].map(|name| typed.owned(name));
     let resume = ResumeRun { from, parameters: typed.parameters(), environment, proxy, log_level, labels: Vec::new() };
     Ok(match app.resume_run(&caller, run, resume).await {
-        Ok(started) if started.notes.is_empty() => Redirect::to(&address::run(started.run)).into_response(),
-        Ok(started) => (StatusCode::CREATED, resumed_with_notes(&caller, &started)).into_response(),
+        Ok(started) => lead_to(&caller, &started),
         Err(refusal) => {
             (refusal.status(), resume_page(&app, &caller, run, &typed, Some(&refusal)).await?).into_response()
         }
@@ -136,12 +135,15 @@ async fn resume_page(app: &App, caller: &Caller, run: u64, typed: &Typed, refusa
     Ok(Page { title: &format!("Resume run {run}"), section: "Runs", live: None }.served(caller, content))
 }
 
-/// The notes are not recorded, so a redirect would lose them.
-fn resumed_with_notes(caller: &Caller, StartedRun { run, notes }: &StartedRun) -> Markup {
-    let title = &format!("Resumed as run {run}");
+/// To the run, by way of its notes if it has any: they are not recorded.
+fn lead_to(caller: &Caller, StartedRun { run, notes }: &StartedRun) -> Response {
+    if notes.is_empty() {
+        return Redirect::to(&address::run(*run)).into_response();
+    }
+    let title = &format!("This is run {run}");
     let content = html! {
         (heading(title, html! { a.button.primary href=(address::run(*run)) autofocus { "Watch it" } }))
         (callout("notes", "warn", "Take note", html! { @for note in notes { pre { (note) } } }))
     };
-    Page { title, section: "Runs", live: None }.served(caller, content)
+    (StatusCode::CREATED, Page { title, section: "Runs", live: None }.served(caller, content)).into_response()
 }
