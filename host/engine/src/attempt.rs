@@ -1,5 +1,6 @@
 //! A step that has started, and one attempt at it.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, OnceLock, Weak};
 
@@ -35,8 +36,8 @@ pub(crate) struct Execution {
     pub progress: Mutex<(i32, i64)>,
     /// Why its `stop_when` could not be checked.
     pub unwatchable: OnceLock<Failure>,
-    /// Not yet in the journal: the last write to each cell.
-    pub writes: Mutex<Vec<(Arc<Cell>, u64, Held)>>,
+    /// Not yet in the journal: the last write to each cell, by the cell's address.
+    pub writes: Mutex<BTreeMap<usize, (Arc<Cell>, u64, Held)>>,
 }
 
 impl Execution {
@@ -63,6 +64,8 @@ impl Execution {
 
     pub fn take_writes(&self) -> Vec<Write> {
         let (writes, secrets) = (std::mem::take(&mut *self.writes.lock()), &self.site.run.setup.secrets);
+        let mut writes: Vec<_> = writes.into_values().collect();
+        writes.sort_unstable_by_key(|(_, sequence, _)| *sequence);
         writes.iter().map(|(cell, sequence, held)| cell.journal(*sequence, held, secrets)).collect()
     }
 

@@ -16,8 +16,8 @@ use crate::site::Site;
 pub(crate) async fn run(attempt: &Arc<Attempt>, site: Site, call: &ChildCall) -> Result<bool, Failure> {
     let child = choose(attempt, call)?;
     let parameter = |(index, declared): (usize, &Arc<Variable>)| -> Result<Binding, Failure> {
-        let held = match child.with.iter().find(|(own, _)| *own == index) {
-            Some((_, given)) => convert(attempt.scope().value(given)?, declared)?,
+        let held = match child.with.get(&index) {
+            Some(given) => convert(attempt.scope().value(given)?, declared)?,
             None => Held::plain(declared.initial.clone()),
         };
         Ok(Cell::new(&site.run, declared, &site.key, 0, held).into())

@@ -137,9 +137,7 @@ impl Scope<'_> {
             cell.note_handler_write(sequence, self.env.handler_depth, held.clone());
         }
         let old = cell.replace(run, held.clone());
-        let mut writes = self.attempt.execution.writes.lock();
-        writes.retain(|(written, ..)| !Arc::ptr_eq(written, cell));
-        writes.push((cell.clone(), sequence, held.clone()));
+        self.attempt.execution.writes.lock().insert(Arc::as_ptr(cell).addr(), (cell.clone(), sequence, held.clone()));
         Ok((old.value != held.value).then_some(held))
     }
 }

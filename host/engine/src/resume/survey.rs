@@ -332,7 +332,7 @@ fn narrow<'a, 'b>(from: Option<&'a [&'b str]>, step: &Step, position: Position) 
 fn check_types(plan: &Plan, entries: &[Entry]) -> Result<(), ResumeError> {
     for (entry, write) in entries.iter().flat_map(|entry| entry.writes.iter().map(move |write| (entry, write))) {
         let owner = find(plan, write.owner.path().split('/'));
-        let variable = owner.and_then(|step| step.variables.iter().find(|variable| variable.name == write.name));
+        let variable = owner.and_then(|step| step.variables.named(&write.name));
         if let (Some(variable), Some(stored)) = (variable, &write.value)
             && stored.value(variable.value_type).is_none()
         {

@@ -1,6 +1,6 @@
 //! A step that runs a child package, and what passes between the two.
 
-use std::collections::HashSet;
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -46,10 +46,9 @@ impl Checker<'_, '_> {
 
         let with =
             entry.with.iter().flat_map(|with| &with.value).map(|(name, node)| self.argument(&package, name, node));
-        let with: Vec<_> = with.collect::<Checked<_>>()?;
-        let given: HashSet<usize> = with.iter().map(|(index, _)| *index).collect();
+        let with: BTreeMap<_, _> = with.collect::<Checked<_>>()?;
         if let Some((_, missing)) =
-            package.parameters.iter().enumerate().find(|(index, p)| p.required && !given.contains(index))
+            package.parameters.iter().enumerate().find(|(index, p)| p.required && !with.contains_key(index))
         {
             let message = format!("{} requires the parameter `{}`", self.loader.tree.name(file), short(missing));
             return Err(self.error(span, message).hint("give it under `with`"));

@@ -1,5 +1,6 @@
 //! Steps that hold others: their order, loops and child packages.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -117,7 +118,7 @@ pub struct ChildCall {
 pub struct Child {
     pub package: Arc<Package>,
     /// By the position of the child's parameter.
-    pub with: Vec<(usize, Setting<Value>)>,
+    pub with: BTreeMap<usize, Setting<Value>>,
     /// The child's connection, and the parent's that stands in for it.
     pub connections: Vec<(ConnectionId, ConnectionId)>,
     /// The parent's variable, and the child's that it is copied from.
