@@ -124,7 +124,7 @@ fn the_readme() {
 fn the_tutorial() {
     let mut terminal = Terminal::open(Test::new());
     terminal.follow("docs/tutorial.md");
-    for (page, text) in [("/runs/2", "it is not a number"), ("/runs/3", "kept"), ("/jobs", "nightly")] {
+    for (page, text) in [("/runs/2", "it is not a number"), ("/runs/3", "resumes"), ("/jobs", "nightly")] {
         assert!(terminal.browse(page).to_lowercase().contains(text), "{page} lacks {text:?}");
     }
     terminal.server.unwrap().signal(Signal::INT).finish().exits(0);
