@@ -52,7 +52,7 @@ fn files_are_read_by_the_sender_and_secrets_travel_sealed() {
 
     let message = cluster.query("SELECT message - 'work', jsonb_typeof(message->'work'), headers FROM pgmq.q_stepwell");
     assert_eq!(message, r#"{"labels": ["x"]}|number|"#);
-    let stored = cluster.query("SELECT encode(sealed, 'escape'), work, run FROM work JOIN run ON run.id = work.run");
+    let stored = cluster.query("SELECT encode(sealed, 'escape'), w, r FROM work w JOIN run r ON r.id = w.run");
     assert!(stored.contains("queued") && !stored.contains("hidden"), "{stored}");
 
     let _worker = cluster.worker("w", &["--label=x"]);
