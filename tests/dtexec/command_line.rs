@@ -166,3 +166,8 @@ fn a_dtsx_runs_as_it_is() {
     verify("{CD-34}").exits(0);
     verify("{CD-35}").exits(1);
 }
+
+#[test]
+fn an_archive_is_not_a_package() {
+    Test::new().file("etl.ispac", "PK").stepwell(&["dtexec", "/File", "etl.ispac"]).exits(6).mentions("as /Project");
+}

@@ -121,3 +121,12 @@ fn a_parameter_that_is_an_address_takes_a_connection_string() {
     dtexec(&test, &["/Par", value, "--allow-all"]).exits(0).never_mentions("hunter2");
     assert!(test.path("data/a.db").exists() && !test.catalog_holds("hunter2"));
 }
+
+#[test]
+fn a_file_that_is_yet_to_be_written_is_not_taken_for_a_folder() {
+    let test =
+        Test::package("{connections: {out: {folder: a, write: true}}, steps: [{name: A, file: {mkdir: /out/x}}]}");
+    dtexec(&test, &["/Conn", r"out;b\result.CSV", "--allow-all"]).exits(6).mentions("it takes a folder");
+    dtexec(&test, &["/Conn", r"out;b\v1.2", "--allow-all"]).exits(0);
+    assert!(test.path("b/v1.2/x").is_dir() && !test.path("b/result.CSV").exists());
+}

@@ -111,3 +111,27 @@ fn a_cast_of_text_in_another_locale_is_reported() {
     report(2057).mentions("month first");
     report(1033).never_mentions("month first");
 }
+
+#[test]
+fn a_flat_file_gets_flags_and_times_as_ssis_spelt_them() {
+    let columns = [
+        output_column("Work.Flag", "bool", &[("Expression", "#{Read.id} == 1")]),
+        output_column("Work.Time", "dbTimeStamp", &[("Expression", r#"(DT_DBTIMESTAMP)"2027-01-31 18:00:00""#)]),
+    ];
+    let parts = [
+        query("Read", "SELECT * FROM people WHERE id < 3"),
+        work("Microsoft.DerivedColumn", &[], "", &columns.concat()),
+        destination("Write", "Microsoft.FlatFileDestination", &[], "out", ["Work.Flag", "Work.Time"]),
+    ];
+    let flow = flow(&[&parts.concat()], &[("Read.Out", "Work"), ("Work.Out", "Write")]);
+    let test = ran(&[&flat_file("out", "data/out.txt", ""), &flow]);
+    assert_eq!(test.read("data/out.txt").unwrap(), "True;2027-01-31 18:00:00\nFalse;2027-01-31 18:00:00\n");
+}
+
+#[test]
+fn the_report_names_the_lines_that_a_flow_reads_otherwise() {
+    let read = source("Read", "Microsoft.FlatFileSource", &[], &[&connection("in")]);
+    let flow = flow(&[&read, &table("a", READ)], &[("Read.Out", "a")]);
+    let (_, report) = imported(Test::new(), &package("", &[&sqlite(), &flat_file("in", "data/in.txt", ""), &flow]), 0);
+    report.mentions("join several rows").mentions("nothing but delimiters");
+}

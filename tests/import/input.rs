@@ -60,3 +60,11 @@ fn a_package_that_nests_too_deeply_still_gives_one_that_checks() {
     let nested = (0..190).fold(String::new(), |inner, _| sequence("S", "", &[&inner]));
     imported(Test::new(), &package("", &[&nested]), 1);
 }
+
+#[test]
+fn a_ported_script_outlives_a_forced_import() {
+    let (test, _) = imported(Test::new(), &package("", &[&script("A", "", "", "")]), 1);
+    test.write("P.port/A/task.js", "mine");
+    test.stepwell(&["import", "P.dtsx", "--force"]).exits(1).mentions("task.js is kept");
+    assert_eq!(test.read("P.port/A/task.js").unwrap(), "mine");
+}

@@ -78,3 +78,19 @@ fn a_flow_with_another_component_is_left_whole() {
     report.mentions("/Each file/Load").mentions("no component like Sort");
     assert!(test.read("P.port/Load/original.xml").unwrap().contains("select * from [customers]"));
 }
+
+#[test]
+fn a_run_says_once_that_a_configuration_is_not_applied() {
+    let configuration =
+        r#"<DTS:Configuration DTS:ObjectName="C" DTS:ConfigurationType="1" DTS:ConfigurationString="a.dtsConfig"/>"#;
+    let parts = [configuration, &variable("n", INTEGER, "0"), &set("A", "@n = 1")];
+    let test = Test::new().file("P.dtsx", package(r#"DTS:EnableConfig="True""#, &parts));
+    run(&test, "P.dtsx", &[]).exits(0).mentions("the configuration C is not applied");
+    assert_eq!(test.stepwell(&["dtexec", "/F", "P.dtsx"]).exits(0).stdout.matches("is not applied").count(), 1);
+}
+
+#[test]
+fn a_write_to_a_callers_variable_is_explained() {
+    let parts = [variable("n", INTEGER, "0"), set("A", "@n = @Outer"), set("B", "@Outer = 1"), chain(&["A", "B"])];
+    imported(Test::new(), &package("", &[&parts.concat()]), 1).1.mentions("a variable of the calling package");
+}

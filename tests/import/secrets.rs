@@ -1,7 +1,7 @@
 //! No password that was in clear is written anywhere.
 
 use super::imported;
-use super::xml::{TEXT, manager, package, script, sql, task, variable};
+use super::xml::{TEXT, formula, manager, package, script, sql, task, variable};
 use crate::support::Test;
 
 #[test]
@@ -44,4 +44,32 @@ fn sql_that_only_speaks_of_passwords_is_converted() {
     let database = manager("db", "OLEDB", "Data Source=db.example;Initial Catalog=users;Password=users", &[]);
     let (test, _) = imported(Test::new(), &package("", &[&database, &sql("A", "", text)]), 0);
     assert!(test.read("P.yaml").unwrap().contains(text));
+}
+
+#[test]
+fn what_is_used_as_a_password_is_one_whatever_its_name() {
+    let server = |name, property, expression| {
+        manager(name, "OLEDB", "Data Source=db.example", &[&formula(property, expression)])
+    };
+    let parts = [
+        server("db", "ConnectionString", r#""Data Source=" + @Host + ";Password=" + @[User::Joined] + ";""#),
+        server("other", "Password", "@Whole"),
+        server("third", "Password", "@[$Project::Shared]"),
+        variable("Host", TEXT, "db.example"),
+        variable("Joined", TEXT, "s3cret-joined"),
+        variable("Whole", TEXT, "s3cret-whole"),
+        variable("ftpPass", TEXT, "s3cret-name"),
+        variable("FirstPass", TEXT, "orders"),
+        sql("Ask", "", "SELECT 1"),
+        task("Unpack", r#"<ExecuteProcessData Executable="7z.exe" Arguments="x a.zip -ps3cret-zip"/>"#),
+    ];
+    let shared = r#"<Parameters><Parameter Name="Shared"><Properties><Property Name="Value">s3cret-project</Property>
+        <Property Name="DataType">18</Property></Properties></Parameter></Parameters>"#;
+    let test = Test::new().file("old/Project.params", shared).file("old/P.dtsx", package("", &[&parts.concat()]));
+    test.stepwell(&["import", "old"]).exits(1).mentions("variable Joined").never_mentions("s3cret");
+    for text in ["P.yaml", "project.yaml", "P.port/Unpack/original.xml"].map(|name| test.read(name).unwrap()) {
+        assert!(!text.contains("s3cret"), "{text}");
+    }
+    let yaml = test.read("P.yaml").unwrap();
+    assert!(yaml.contains("Host: db.example\n") && yaml.contains("FirstPass: orders\n"), "{yaml}");
 }

@@ -27,7 +27,7 @@ pub fn translate(kind: ConnectionKind, current: &str, text: &str) -> Result<Addr
             format!("smtp://{}", plain(Settings::parse(text).get(&["smtpserver"]).ok_or("it names no SmtpServer")?)?)
         }
         ConnectionKind::Folder if holds_password(text) => return Err("it takes a folder, not a connection string"),
-        ConnectionKind::Folder if Path::new(&local(text)?).is_file() => {
+        ConnectionKind::Folder if names_file(&local(text)?) => {
             return Err("it takes a folder; the package names the files in it");
         }
         ConnectionKind::Folder => local(text)?,
@@ -35,6 +35,13 @@ pub fn translate(kind: ConnectionKind, current: &str, text: &str) -> Result<Addr
         _ => text.to_owned(),
     };
     Ok(Address { text: address, had_login: false })
+}
+
+/// A destination's file is often yet to be made, and must not become a folder.
+fn names_file(path: &str) -> bool {
+    let is_data = |ending: &str| ["csv", "tsv", "psv", "txt", "dat"].contains(&ending.to_lowercase().as_str());
+    let has_ending = path.rsplit_once('.').is_some_and(|(_, ending)| is_data(ending));
+    Path::new(path).is_file() || has_ending && !Path::new(path).is_dir()
 }
 
 fn local(path: &str) -> Result<String, &'static str> {

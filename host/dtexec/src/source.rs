@@ -16,6 +16,9 @@ impl Source {
         let given = [self.file.is_some(), self.project.is_some(), self.deployed.is_some()];
         match given.into_iter().filter(|given| *given).count() {
             _ if self.project.is_some() != self.package.is_some() => Err("/Project and /Package go together"),
+            _ if self.file.as_deref().is_some_and(|file| has_ending(file, "ispac")) => {
+                Err("an .ispac holds a project; give it as /Project, with a /Package")
+            }
             0 => Err("name a package with /File, /ISServer, or /Project and /Package; /? lists the options"),
             2.. => Err("/File, /ISServer and /Project exclude one another"),
             _ => Ok(()),

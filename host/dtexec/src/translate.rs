@@ -72,6 +72,7 @@ impl Invocation {
         };
         // The file may have changed since it was first read.
         self.checks.verify(&prepared.plan.package).map_err(Error::Failed)?;
+        prepared.notes.retain(|note| warnings.iter().all(|given| given.message() != note.as_str()));
         warnings.extend(prepared.notes.drain(..).map(Diagnostic::new));
         Ok(Ready { prepared, checkpoint })
     }

@@ -18,6 +18,8 @@ pub(crate) struct Imported {
     /// The YAML that stands in for each file.
     pub files: HashMap<PathBuf, String>,
     pub warnings: Vec<Diagnostic>,
+    /// Those of the warnings that a run shows too, since it starts with other values than it did in SSIS.
+    pub notes: Vec<String>,
 }
 
 /// Lets a request that is loaded more than once, or its clones, translate their package just once.
@@ -53,14 +55,16 @@ impl Imported {
                 .hint("`stepwell import` prints the report, and writes the YAML whose lines messages show")
         });
         let unapplied = findings.filter(|own| own.topic == Topic::Setting && own.place.starts_with("configuration "));
-        let unapplied = unapplied.map(|own| Diagnostic::new(format!("the {} is not applied. {}", own.place, own.text)));
-        let warnings = general.into_iter().chain(unapplied.take(MOST_NAMED)).map(Diagnostic::into_warning).collect();
+        let notes: Vec<String> =
+            unapplied.take(MOST_NAMED).map(|own| format!("the {} is not applied. {}", own.place, own.text)).collect();
+        let warnings =
+            general.into_iter().chain(notes.iter().map(Diagnostic::new)).map(Diagnostic::into_warning).collect();
         let place = |name: &str| match name {
             _ if import.packages.iter().any(|own| own == name) => package.to_owned(),
             "project.yaml" => root.join(name),
             _ => package.with_file_name(name),
         };
         let files = import.files.into_iter().map(|(name, text)| (place(&name), text)).collect();
-        Ok(Self { package: package.to_owned(), files, warnings })
+        Ok(Self { package: package.to_owned(), files, warnings, notes })
     }
 }

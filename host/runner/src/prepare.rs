@@ -105,10 +105,10 @@ impl Runner {
         let logs = Box::pin(crate::logging::open(&loaded)).await?;
         let dumper = Dumper::new(&loaded.logging.dump, &self.home);
         let saved = Saved::new(&loaded, library.pins());
-        let Loaded { plan, inputs, access, limits, .. } = loaded;
+        let Loaded { tree, plan, inputs, access, limits, .. } = loaded;
         Ok(Prepared {
             plan: Arc::new(plan),
-            notes: Vec::new(),
+            notes: tree.import_notes(),
             inputs,
             access: Arc::new(access),
             limits,

@@ -45,6 +45,10 @@ impl Tree {
         if let Self::Folder(tree) = self { tree.imported.warnings.clone() } else { Vec::new() }
     }
 
+    pub fn import_notes(&self) -> Vec<String> {
+        if let Self::Folder(tree) = self { tree.imported.notes.clone() } else { Vec::new() }
+    }
+
     fn code(&self) -> &dyn CodeTree {
         match self {
             Self::Folder(tree) => tree,

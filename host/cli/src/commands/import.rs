@@ -17,7 +17,7 @@ pub struct Import {
     /// The folder for the packages, the report, and the originals of what needs porting
     #[arg(long, value_name = "DIR", default_value = ".")]
     out: PathBuf,
-    /// Replace files that exist and differ
+    /// Replace files that exist and differ, but for the scripts of steps to port
     #[arg(long)]
     force: bool,
 }
@@ -28,6 +28,7 @@ impl Import {
         let (report, report_file) = (import.report(), import.report_file());
         let mut files: Vec<_> = import.files.iter().chain([(&report_file, &report)]).collect();
         files.retain(|(name, text)| !holds(&self.out.join(name), text));
+        let kept: Vec<_> = files.extract_if(.., |(name, _)| is_script(name) && self.out.join(name).is_file()).collect();
         if let Some(taken) = files.iter().find_map(|(name, _)| self.in_the_way(name)) {
             let error = Diagnostic::new(format!("{} is in the way, so nothing was written", taken.display()));
             let hint = "choose another --out; --force replaces a file, but never a link or a folder";
@@ -38,6 +39,10 @@ impl Import {
             let written = write(&path, text).with_context(|| format!("cannot write {}", path.display()));
             written.map_err(|error| Problem { exit: Exit::Usage, ..error.into() })?;
         }
+        let notes = kept
+            .iter()
+            .map(|(name, _)| format!("{} is kept; delete it for a new skeleton", self.out.join(name).display()));
+        super::launch::warn(&notes.collect::<Vec<_>>());
         super::say(report.trim_end())?;
         Ok(if import.count(Topic::Port) == 0 { Exit::Success } else { Exit::Failure })
     }
@@ -52,6 +57,11 @@ impl Import {
             (!is_usable).then_some(path)
         })
     }
+}
+
+/// A skeleton is where the user writes the ported task, which no import can make again.
+fn is_script(name: &str) -> bool {
+    name.ends_with("/task.js")
 }
 
 fn holds(path: &Path, text: &str) -> bool {

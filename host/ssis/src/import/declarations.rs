@@ -7,7 +7,7 @@ use super::connections::address_in;
 use super::expression::lone_variable;
 use super::report::Topic;
 use super::scope::{Frame, Variable};
-use super::secrets::{secret_value, value_holder};
+use super::secrets::value_holder;
 use super::translator::Translator;
 use super::xml::{Element, is_true};
 use super::yaml::{Map, Yaml, map};
@@ -129,7 +129,7 @@ impl<'a> Translator<'a> {
             secrets.are_in(formula).then_some("Its expression holds a password in clear, and is left out")
         } else if holder.is_some_and(Element::is_encrypted) {
             Some("Its value was encrypted")
-        } else if declaration.flag("Sensitive") || is_text && secret_value(declaration).is_some() {
+        } else if declaration.flag("Sensitive") || is_text && secrets.value_of(declaration).is_some() {
             Some("Its value is a secret, and is left out")
         } else if let Some(address) = address_in(variable.saved).filter(|_| is_text) {
             self.find(Topic::Difference, &place, "It held a connection string, and now holds a URL without a login.");

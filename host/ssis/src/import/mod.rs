@@ -90,7 +90,8 @@ pub fn import(path: &Path) -> Result<Import, Diagnostic> {
     let sources: Vec<_> = shared.filter_map(|name| input.source(name).map_err(|e| damaged.push(e)).ok()).collect();
     let documents: Vec<_> =
         sources.iter().filter_map(|one| xml::parse(one).map_err(|e| damaged.push(e)).ok()).collect();
-    let (project, text, findings) = Project::new(documents.iter().map(Element::root).collect());
+    let passwords = if input.find("Project.params").is_some() { project_passwords(&input) } else { Vec::new() };
+    let (project, text, findings) = Project::new(documents.iter().map(Element::root).collect(), &passwords);
 
     let mut importer = Importer {
         input: &input,
@@ -128,6 +129,18 @@ pub fn import(path: &Path) -> Result<Import, Diagnostic> {
     Ok(import)
 }
 
+/// The project's parameters that its packages use as passwords. A file that cannot be read is reported later.
+fn project_passwords(input: &Input) -> Vec<String> {
+    let mut names = Vec::new();
+    let sources = input.wanted.iter().filter_map(|name| input.source(name).ok());
+    for source in sources.filter(|own| own.text().contains("$Project::") && secrets::speaks_of_passwords(own.text())) {
+        let Ok(document) = xml::parse(&source) else { continue };
+        let used = secrets::used_as_passwords(Element::root(&document));
+        names.extend(used.into_iter().filter(|name| name.starts_with("$Project::")).map(str::to_owned));
+    }
+    names
+}
+
 struct Importer<'a> {
     input: &'a Input,
     project: &'a Project<'a>,
@@ -163,7 +176,7 @@ impl Importer<'_> {
             _ = (depth < LONGEST_CHAIN).then(|| self.package(child, depth + 1));
         }
 
-        let secrets = Secrets::found_in(self.project.roots.iter().copied().chain([root]));
+        let secrets = Secrets::found_in(self.project.roots.iter().copied().chain([root]), &[]);
         let context = Context::new(root, &stem, self.project, managers, &secrets, &self.children);
         let translated = verify::translate(context, &self.import.files)?;
         self.uses_project |= translated.uses_project;

@@ -6,7 +6,7 @@ use stepwell_model::MASK;
 
 use super::names;
 use super::report::Topic;
-use super::secrets::{Secrets, holds_secret, is_secret, secret_value};
+use super::secrets::{Secrets, holds_secret, is_secret};
 use super::translator::{Obstacle, Translator};
 use super::xml::Element;
 use super::yaml::{Map, map, needs_escape};
@@ -145,7 +145,7 @@ fn write_xml(element: Element<'_>, is_hidden: bool, depth: usize, secrets: &Secr
         return;
     }
     out.push_str(">\n");
-    let secret = secret_value(element).map(Element::number);
+    let secret = secrets.value_of(element).map(Element::number);
     element.children().for_each(|child| write_xml(child, secret == Some(child.number()), depth + 1, secrets, out));
     _ = writeln!(out, "{indent}</{tag}>");
 }

@@ -27,12 +27,13 @@ struct Written {
 }
 
 impl<'a> Project<'a> {
-    /// Also gives the text of project.yaml, unless that would be empty.
-    pub fn new(roots: Vec<Element<'a>>) -> (Self, Option<String>, Section) {
+    /// Also gives the text of project.yaml, unless that would be empty. Its packages use the parameters named in
+    /// `passwords` as such.
+    pub fn new(roots: Vec<Element<'a>>, passwords: &[String]) -> (Self, Option<String>, Section) {
         let parameters = roots.iter().flat_map(|root| root.items("Parameter")).collect();
         let managers = roots.iter().copied().filter(|root| root.tag() == "ConnectionManager").collect();
         let mut project = Self { roots, parameters, managers, shared: HashSet::new() };
-        let (secrets, mut left_out) = (Secrets::found_in(project.roots.iter().copied()), Vec::new());
+        let (secrets, mut left_out) = (Secrets::found_in(project.roots.iter().copied(), passwords), Vec::new());
         // Every package loads project.yaml, so it holds only what loads.
         let written = project.written(&project.parameters, &project.managers, &secrets).or_else(|_| {
             for parameter in std::mem::take(&mut project.parameters) {

@@ -69,6 +69,10 @@ impl Translator<'_> {
         if let Some(flaw) = variable.flaw.as_ref().filter(|_| variable.is_left_out) {
             return Err(flaw.into());
         }
+        if variable.is_parameter() && variable.inherits.as_ref().is_some_and(|name| !name.starts_with('$')) {
+            let cure = "declare one here, and have the caller take it with `into`";
+            return Err(format!("it writes `{}`, a variable of the calling package; {cure}", variable.name).into());
+        }
         if variable.formula.is_some() || variable.is_read_only || variable.is_parameter() {
             return Err(format!("it writes `{}`, which is read-only or has an expression", variable.name).into());
         }

@@ -1,6 +1,7 @@
 //! Finding the passwords that authors leave in clear, and keeping them out of all that is written.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -8,10 +9,12 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use regex_lite::Regex;
 use stepwell_model::MASK;
 
+use super::expression::lone_variable;
+use super::references::bare;
 use super::xml::{Element, is_true};
 
 /// Each has a word without which it cannot match, since looking for that is much quicker. A group is the secret.
-const PLACES: [(&[&str], &str); 5] = [
+const PLACES: [(&[&str], &str); 6] = [
     // In a connection string or a query string.
     (
         &["password", "pwd", "key", "sig"],
@@ -26,9 +29,16 @@ const PLACES: [(&[&str], &str); 5] = [
     (&["credential"], r#"(?i)Credentials?\s*\([^,()]*,\s*@?"([^"]+)""#),
     // On a command line.
     (&[" -p", " /p", " --p"], r#" (?:-U[^\n]{1,200}? -P ?|-P |(?i:[-/]pw|--?password|/password)[ :=])"?([^\s"]+)"#),
+    // On that of an archiver, which has a letter for its command.
+    (&[" -p"], r#"(?:\A|(?:7za?|rar)(?:\.exe)?"? +)[aextu](?: [^\n]{0,300}?)? -p"?([^\s"]+)"#),
 ];
 
 static PATTERNS: LazyLock<Vec<Regex>> = LazyLock::new(|| PLACES.iter().map(|(_, text)| pattern(text)).collect());
+
+/// The variable that an expression puts after `Password=`.
+static APPENDED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"(?i)(?:password|pwd) *= *(?:\\"|N?'|\{)?"\s*\+\s*(?:\(DT_[^)]*\)\s*)?@(?:\[([^\]]+)\]|(\w+))"#)
+});
 
 /// Compiles one of this crate's own patterns.
 pub fn pattern(text: &str) -> Regex {
@@ -44,12 +54,17 @@ fn in_places(text: &str) -> Vec<Range<usize>> {
 
 /// Whether a setting or a variable of this name would hold a secret.
 pub fn is_secret(name: &str, value: &str) -> bool {
-    const ENDINGS: [&str; 12] = [
+    const ENDINGS: [&str; 17] = [
         "password",
         "passwd",
         "pwd",
         "_pw",
         "_pass",
+        "dbpass",
+        "ftppass",
+        "sqlpass",
+        "smtppass",
+        "userpass",
         "passphrase",
         "secret",
         "apikey",
@@ -77,24 +92,43 @@ pub fn holds_secret(element: Element<'_>) -> bool {
         || element.tag() != "PropertyExpression" && names.iter().any(|name| is_secret(name, element.text()))
 }
 
-/// The holder of the value of a variable or a parameter that is a secret.
-pub fn secret_value(declaration: Element<'_>) -> Option<Element<'_>> {
-    let is_declaration = ["Variable", "PackageParameter", "Parameter"].contains(&declaration.tag());
-    let holder = is_declaration.then(|| value_holder(declaration))??;
-    let names = [declaration.get("ObjectName"), declaration.attribute("Name")];
-    (declaration.flag("Sensitive") || names.iter().any(|name| is_secret(name, holder.text()))).then_some(holder)
+/// The variables and parameters that expressions use as passwords, as they are named there.
+pub fn used_as_passwords(root: Element<'_>) -> Vec<&str> {
+    let mut names = Vec::new();
+    for element in root.descendants() {
+        if element.tag() == "PropertyExpression" && element.attribute("Name").ends_with("Password") {
+            names.extend(lone_variable(element.text()));
+        }
+        let texts = [element.text(), element.attribute("Expression")];
+        for text in texts.into_iter().filter(|text| text.contains('@') && speaks_of_passwords(text)) {
+            let found = APPENDED.captures_iter(text).filter_map(|groups| groups.get(1).or(groups.get(2)));
+            names.extend(found.map(|name| name.as_str()));
+        }
+    }
+    names
+}
+
+pub fn speaks_of_passwords(text: &str) -> bool {
+    let lower = text.to_ascii_lowercase();
+    lower.contains("password") || lower.contains("pwd")
 }
 
 #[derive(Default)]
 pub struct Secrets {
     known: Option<AhoCorasick>,
+    /// Of the variables and parameters that are used as passwords, without their namespaces.
+    names: HashSet<String>,
 }
 
 impl Secrets {
-    pub fn found_in<'a>(roots: impl Iterator<Item = Element<'a>>) -> Self {
+    /// `used_elsewhere` names what other files use as passwords.
+    pub fn found_in<'a>(roots: impl Iterator<Item = Element<'a>> + Clone, used_elsewhere: &[String]) -> Self {
+        let mut names: HashSet<String> = used_elsewhere.iter().map(|name| bare(name).to_owned()).collect();
+        names.extend(roots.clone().flat_map(used_as_passwords).map(|name| bare(name).to_owned()));
+        let secrets = Self { known: None, names };
         let mut values: Vec<&str> = Vec::new();
         for element in roots.flat_map(Element::descendants) {
-            let holder = secret_value(element).or(holds_secret(element).then_some(element));
+            let holder = secrets.value_of(element).or(holds_secret(element).then_some(element));
             values.extend(holder.filter(|holder| !holder.is_encrypted()).map(Element::text));
             for (name, text) in element.attributes().chain([("", element.text())]) {
                 values.extend(is_secret(name, text).then_some(text));
@@ -108,7 +142,17 @@ impl Secrets {
             let is_mixed = value.contains(char::is_alphabetic) && !value.chars().all(char::is_alphabetic);
             if is_mixed && value.len() >= 5 || value.len() >= 12 { value.to_owned() } else { format!("\"{value}\"") }
         });
-        Self { known: AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(sought).ok() }
+        Self { known: AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(sought).ok(), ..secrets }
+    }
+
+    /// The holder of the value of a variable or a parameter that is a secret.
+    pub fn value_of<'a>(&self, declaration: Element<'a>) -> Option<Element<'a>> {
+        let is_declaration = ["Variable", "PackageParameter", "Parameter"].contains(&declaration.tag());
+        let holder = is_declaration.then(|| value_holder(declaration))??;
+        let tells =
+            |name: &str| is_secret(name, holder.text()) || self.names.contains(name) && !holder.text().is_empty();
+        let names = [declaration.get("ObjectName"), declaration.attribute("Name")];
+        (declaration.flag("Sensitive") || names.into_iter().any(tells)).then_some(holder)
     }
 
     pub fn are_in(&self, text: &str) -> bool {

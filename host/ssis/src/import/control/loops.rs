@@ -155,6 +155,7 @@ impl<'a> Translator<'a> {
             None => Setting::Fixed(format!("{root}{depth}{}", pattern(get("FileSpec")))),
         };
         self.differs("Letter case matters in a file pattern, and `*.xls` does not match `.xlsx`.");
+        self.differs("A missing folder fails the loop, where SSIS only warned.");
         let mut header = map! {"files" => pattern};
         if is_direct {
             for index in targets {

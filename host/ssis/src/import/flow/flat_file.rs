@@ -1,18 +1,21 @@
 //! Delimited files, as a source and as a destination.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use stepwell_expr::ValueType;
 
 use super::components::Component;
 use super::ends::with_externals;
-use super::stream::{Stream, data_type, is_cut, value_type, written};
+use super::stream::{Stream, cast_to, data_type, is_cut, value_type, written};
 use crate::import::connections::Manager;
 use crate::import::expression::quoted;
 use crate::import::locale;
 use crate::import::translator::{Converted, Translator};
 use crate::import::xml::{Element, is_true};
 use crate::import::yaml::{Map, map};
+
+/// The types that a flow would write as `true`, or with a `T` before the time.
+const SPELT_OTHERWISE: [&str; 5] = ["bool", "date", "dbTimeStamp", "dbTimeStamp2", "dbTimeStampOffset"];
 
 /// Reads the escapes of the form `_x002C_`.
 fn unescaped(text: &str) -> String {
@@ -80,7 +83,10 @@ impl<'a> Translator<'a> {
             "\"" if is_written || columns.iter().all(|column| column.flag("TextQualified")) => {}
             "\"" => self.differs("Double quotes are taken off every field; SSIS kept them in some of the columns."),
             "" if is_written => {}
-            "" => self.differs("Double quotes around a field are taken off; SSIS kept them, having no text qualifier."),
+            "" => self.differs(
+                "SSIS had no text qualifier, but a flow takes double quotes off a field. A field that only starts with \
+                 one runs on to the next quote, which can join several rows into one.",
+            ),
             other => return Err(format!("its text qualifier is {other}, and a `flow` has the double quote").into()),
         }
         let path = self.path_of_manager(manager)?;
@@ -105,6 +111,9 @@ impl<'a> Translator<'a> {
         }
         let has_fractions = stream.converts_to_fractions || used.iter().any(|(column, _)| has_fraction(*column));
         let (mut from, columns) = self.layout(manager, false, has_fractions)?;
+        self.differs(
+            "A line of nothing but delimiters is passed over, and one with too few or too many fields is a bad row.",
+        );
         let settings = manager.settings();
         let skipped =
             ["HeaderRowsToSkip", "DataRowsToSkip"].map(|name| settings.integer(name).unwrap_or(0).clamp(0, 1 << 30));
@@ -187,6 +196,14 @@ impl<'a> Translator<'a> {
         );
         to.set("raw", true);
         self.differs("The file's lines end with LF, and a field is quoted just where it needs to be.");
+
+        let (used, mut texts) = (pairs.iter().map(|(_, own)| *own).collect::<BTreeSet<_>>(), Map::default());
+        for (name, declaration) in used.into_iter().map(|position| stream.at(position)) {
+            if SPELT_OTHERWISE.contains(&data_type(declaration)) {
+                texts.set(&name, format!("(DT_WSTR,40){}{}", cast_to(declaration), written(&name)));
+            }
+        }
+        stream.push("As SSIS writes them: True, and 2027-01-31 18:00:00.", "derive", texts);
 
         // A file has its columns in the flow's order, so one that is out of turn is copied to the end.
         let (mapped, mut copies) = (std::mem::take(pairs).into_iter().collect::<HashMap<_, _>>(), Map::default());
