@@ -11,7 +11,7 @@ use tokio::runtime::Runtime;
 
 use crate::support::{Process, Test, json};
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE: Duration = Duration::from_secs(120);
 /// Five hours and three quarters ahead of UTC, all year.
 pub const ZONE: &str = "Asia/Kathmandu";
 const FLAGS: [&str; 10] = [

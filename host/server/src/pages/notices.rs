@@ -13,6 +13,8 @@ pub(crate) fn sign_in(next: &str, refusal: Option<&str>) -> Response {
     let form = html! {
         form.fields method="post" action="/sign-in" {
             input type="hidden" name="next" value=(next);
+            // A password manager files the token under this name.
+            input type="text" autocomplete="username" value="token" hidden;
             div.field {
                 label for="token" { "Token" }
                 input #token type="password" name="token" required autofocus autocomplete="current-password"
