@@ -145,7 +145,7 @@ fn detail(step: &StepView, undrawn: usize) -> String {
     let parts = [
         Some(State::named(step.state.name()).word.to_owned()),
         progress.map(|progress| format!("{}%", progress.percent)),
-        (step.started.is_some() && progress.is_none()).then(|| milliseconds(step.duration_ms)),
+        (step.started.is_some() && progress.is_none() && !is_handler(step)).then(|| milliseconds(step.duration_ms)),
         passes(step),
         (step.errors > 0).then(|| counted(step.errors, "error")),
         (undrawn > 0).then(|| format!("{} not drawn", grouped(undrawn as u64))),

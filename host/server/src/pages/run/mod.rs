@@ -127,7 +127,8 @@ impl Report<'_> {
             } @else if run.log_level == LogLevel::None {
                 div.card { (empty("Nothing more was recorded", html! { "The run's log level is " code { "none" } "." })) }
             } @else {
-                @if drawn.count() > 1 { (graph(&self.view.steps, &drawn.shown)) }
+                // Without constraints, a sequence would look like steps side by side.
+                @if self.view.has_outline && drawn.count() > 1 { (graph(&self.view.steps, &drawn.shown)) }
                 (steps::steps(self, listed))
                 (messages)
                 (variables::variables(&self.view.variables))

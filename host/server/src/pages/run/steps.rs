@@ -87,7 +87,7 @@ fn row(report: &Report, timeline: &Timeline, index: usize, can_stop: bool) -> Ma
             } }
             td.tight { (state) }
             td.when { (timeline.bars(step)) }
-            td.number { @if step.started.is_some() { (milliseconds(step.duration_ms)) } }
+            td.number { @if step.started.is_some() && step.kind != "handler" { (milliseconds(step.duration_ms)) } }
             td.number { (errors(step)) }
             td.number { (against(step.fuel, &step.fuel_limit, |fuel| compact(fuel as f64))) }
             td.number { (against(step.memory_bytes, &step.memory_limit, mebibytes)) }
