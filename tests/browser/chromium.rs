@@ -67,6 +67,11 @@ impl Browser {
         self
     }
 
+    pub fn resize(&self, width: u32, height: u32) -> &Self {
+        self.runtime.block_on(self.client.set_window_size(width, height)).unwrap();
+        self
+    }
+
     /// The body of a function, which gives what it returns.
     #[track_caller]
     pub fn evaluate(&self, script: &str) -> Value {

@@ -1,7 +1,8 @@
 //! Starting packages and jobs, with scripts turned off.
 
-use super::{Browser, deployed};
+use super::{Browser, deployed, operator_at};
 use crate::server::Server;
+use crate::support::json;
 
 const PACKAGE: &str = r#"
 name: greet
@@ -66,4 +67,18 @@ fn a_package_and_a_job_start_from_their_forms() {
     assert_eq!(browser.texts(".targets .bad .name"), ["bad.db"]);
     browser.click("nav a[href='/jobs']").click("#jobs td button").sees("h1", "Job run #2").sees("#facts", "by ann");
     browser.had_no_trouble(&server.url, &[400, 422]);
+}
+
+#[test]
+fn running_again_begins_with_the_runs_parameters() {
+    let test = deployed(PACKAGE);
+    let server = Server::start(&test, &[]);
+    let parameters = json!({"Region": "west", "Dry": true, "Token": "hunter22"});
+    let bob = server.caller("bob", "operator", &["etl"]);
+    bob.ended(&bob.start("/api/runs", json!({"package": "f/p/p.yaml", "proxy": "etl", "parameters": parameters})));
+    server.administrator.get("/packages/f/p/p.yaml?again=1").never_mentions("hunter22").mentions("--proxy PROXY");
+    let browser = operator_at(&server, "/runs/1", &["etl"]);
+    browser.click("a[href$='?again=1']").sees("#again", "could not be copied: Token.");
+    browser.fill("[type=password]", "abc").click("#start button").sees("h1", "#2").sees("#results", "west 5 true 3");
+    browser.had_no_trouble(&server.url, &[]);
 }

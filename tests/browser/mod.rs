@@ -5,6 +5,7 @@ mod export;
 mod forms;
 mod keyboard;
 mod large;
+mod legible;
 mod live;
 mod markup;
 mod roles;

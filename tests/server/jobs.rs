@@ -79,3 +79,22 @@ fn jobs_and_their_history_are_paged() {
     assert_eq!(page("/api/job-runs?job=a&limit=2", "job_runs", "job_run"), json!([[4, 3], 3]));
     assert_eq!(page("/api/job-runs?job=a&limit=1&before=3", "job_runs", "job_run"), json!([[1], null]));
 }
+
+#[test]
+fn the_dashboard_shows_a_job_that_failed_without_a_run() {
+    for test in [Test::new(), Test::new().on_postgres()] {
+        test.write("a.db", "");
+        for (name, sql) in [("broken", "SELECT nonsense"), ("sound", "SELECT 1")] {
+            let step = json!({"name": "Q", "sql": sql, "targets": {"include": [{"database": "sqlite:a.db"}]}});
+            apply(&test, "job", &json!({"name": name, "steps": [step]}).to_string()).exits(0);
+        }
+        let server = Server::start(&test, &["--allow-all"]);
+        let caller = &server.administrator;
+        for (name, status) in [("broken", "failure"), ("sound", "success")] {
+            assert_eq!(caller.ended(&caller.start(&format!("/api/jobs/{name}/start"), json!({})))["status"], status);
+        }
+        let failed = &caller.get("/api/dashboard").json()["failed_jobs"];
+        assert_eq!((&failed[0]["job"], &failed[1]), (&json!("broken"), &Value::Null));
+        caller.get("/").mentions("Jobs that failed").mentions("no such column: nonsense");
+    }
+}

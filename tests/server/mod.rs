@@ -9,6 +9,7 @@ mod listening;
 mod roles;
 mod runs;
 mod shared;
+mod slips;
 mod tokens;
 
 pub use client::{Client, Server};

@@ -7,3 +7,4 @@ CREATE INDEX run_ended ON run (status, started_ms, ended_ms) WHERE ended_ms IS N
 
 CREATE INDEX run_by_resumed ON run (resumed_from) WHERE resumed_from IS NOT NULL;
 CREATE INDEX job_attempt_by_package_run ON job_attempt (run, job_run) WHERE run IS NOT NULL;
+CREATE INDEX job_run_failed ON job_run (ended_ms, id) WHERE status IN ('failure', 'interrupted');

@@ -57,6 +57,14 @@ impl Catalog {
         })
     }
 
+    /// The job runs that have failed or been interrupted since then, latest first.
+    pub fn failed_job_runs(&self, since: Timestamp, most: usize) -> Result<Vec<u64>> {
+        let query = "SELECT id FROM job_run WHERE status IN ('failure', 'interrupted') AND ended_ms >= ?1
+                     ORDER BY ended_ms DESC, id DESC LIMIT ?2";
+        let values = params![since.as_millisecond(), most as i64];
+        self.database.with(|connection| connection.all(query, values, |row| number(row, 0)))
+    }
+
     /// Of those that started since then and have ended, slowest first.
     pub fn slowest_runs(&self, since: Timestamp, most: usize) -> Result<Vec<u64>> {
         let query = "SELECT id FROM run

@@ -11,6 +11,7 @@ pub struct Stop {
     /// A number from `stepwell runs`, or `last`
     run: RunName,
     /// Stop only the step with this path, such as '/Each file/Load'
+    #[arg(value_parser = step_path)]
     path: Option<String>,
 }
 
@@ -18,7 +19,7 @@ impl Stop {
     pub fn execute(self) -> Outcome {
         let catalog = history::catalog()?;
         let run = self.run.find(&catalog)?.id;
-        let path = self.path.as_deref().map(step_path);
+        let path = self.path;
         match (stop_refusal(catalog.request_stop(run, path.as_deref())?, run, path.as_deref()), path) {
             (Some(refusal), _) => Err(refusal.into()),
             (None, Some(path)) => super::say(&format!("Stopping {} in run {run}.", one_line(&path))),

@@ -54,7 +54,7 @@ pub(super) async fn dress_error(response: Response, is_page: bool, caller: Optio
     let (mut head, body) = response.into_parts();
     let cause = match String::from_utf8_lossy(&to_bytes(body, LONGEST_CAUSE).await.unwrap_or_default()) {
         text if text.is_empty() => status.canonical_reason().unwrap_or_default().to_lowercase(),
-        text => text.into_owned(),
+        text => plainly(&text),
     };
     head.headers.remove(CONTENT_TYPE);
     head.headers.remove(CONTENT_LENGTH);
@@ -62,6 +62,22 @@ pub(super) async fn dress_error(response: Response, is_page: bool, caller: Optio
         true => (head, pages::failure(caller, status, &cause)).into_response(),
         false => (head, Json(ErrorBody { error: cause })).into_response(),
     }
+}
+
+/// The router words its refusals for Rust programmers.
+fn plainly(cause: &str) -> String {
+    if let Some(written) =
+        cause.strip_prefix("Invalid URL: Cannot parse ").and_then(|rest| rest.strip_suffix(" to a `u64`"))
+    {
+        return format!("{written} is not the number of a run");
+    }
+    let openings = [
+        ("Failed to deserialize query string: ", "in the query, "),
+        ("Failed to deserialize the JSON body into the target type: ", "in the body, "),
+        ("Failed to parse the request body as JSON: ", "the body is not JSON: "),
+    ];
+    let reworded = openings.iter().find_map(|(theirs, ours)| Some(format!("{ours}{}", cause.strip_prefix(*theirs)?)));
+    reworded.unwrap_or_else(|| cause.to_owned())
 }
 
 /// A stream of events ends when its token does, and sends nothing that was read after that.

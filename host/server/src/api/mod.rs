@@ -5,6 +5,7 @@ mod jobs;
 mod json;
 mod monitoring;
 mod projects;
+mod query;
 mod runs;
 mod tokens;
 
@@ -12,6 +13,7 @@ use std::sync::Arc;
 
 use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
+use axum::middleware::from_fn_with_state;
 use axum::response::IntoResponse;
 use axum::{Extension, Router};
 pub(crate) use monitoring::{HEALTH, METRICS, Traffic};
@@ -52,7 +54,8 @@ pub(crate) fn router() -> Router<Arc<App>> {
     let own = Routes::with_openapi(Description::openapi()).routes(routes!(describe));
     let (router, mut description) = parts.into_iter().fold(own, Routes::merge).split_for_parts();
     complete(&mut description);
-    router.layer(Extension(Described(Arc::new(description))))
+    let keys = from_fn_with_state(Arc::new(serde_json::to_value(&description).unwrap_or_default()), query::check_keys);
+    router.route_layer(keys).layer(Extension(Described(Arc::new(description))))
 }
 
 /// Adds what the access layer gives every route.

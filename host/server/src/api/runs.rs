@@ -6,13 +6,14 @@ use axum::http::StatusCode;
 use axum::http::header::LOCATION;
 use axum::response::IntoResponse;
 use serde::Deserialize;
-use stepwell_history::{Dashboard, Durations, MessageFilter, MessagePage, RunPage, RunQuery, RunView};
+use stepwell_history::{Durations, MessageFilter, MessagePage, RunPage, RunQuery, RunView};
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 use super::json::Body;
 use super::{Routes, Server, Who};
 use crate::operations::{Answer, ResumeRun, StartRun, StartedRun, StopRun};
+use crate::views::Overview;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -86,8 +87,8 @@ async fn resume_run(
 }
 
 /// The last 24 hours
-#[utoipa::path(get, path = "/api/dashboard", tag = "runs", responses((status = OK, body = Dashboard)))]
-async fn show_dashboard(app: Server, who: Who) -> Answer<Json<Dashboard>> {
+#[utoipa::path(get, path = "/api/dashboard", tag = "runs", responses((status = OK, body = Overview)))]
+async fn show_dashboard(app: Server, who: Who) -> Answer<Json<Overview>> {
     app.dashboard(&who).await.map(Json)
 }
 

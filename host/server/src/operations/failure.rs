@@ -66,6 +66,8 @@ impl From<Rejection> for Failure {
         let cause = stepwell_agent::explain(rejection);
         let lines = cause.lines().filter_map(|line| match line.strip_prefix("hint:") {
             Some(hint) if hint.contains("--allow-") => Some("hint: give a `proxy` that grants it"),
+            Some(hint) if hint.contains("again: --param") => Some("hint: give it again, or an environment that has it"),
+            Some(hint) if hint.contains("again: --connection") => Some("hint: give the environment again"),
             Some(hint) if hint.contains("--") => None,
             _ => Some(line),
         });

@@ -108,7 +108,8 @@ impl App {
     /// In whichever process the run is.
     pub async fn stop_run(self: &Arc<Self>, caller: &Caller, run: u64, stop: StopRun) -> Answer<()> {
         self.change(caller, Role::Operator, move |app, caller| {
-            let path = stop.path.as_deref().map(views::step_path);
+            let path = stop.path.as_deref().map(views::step_path).transpose();
+            let path = path.map_err(|cause| Failure::Invalid(cause.into()))?;
             let outcome = app.runner.catalog()?.request_stop(run, path.as_deref())?;
             if matches!(outcome, StopOutcome::Accepted | StopOutcome::Unanswered) {
                 let step = path.as_ref().map(|path| format!("{path} in ")).unwrap_or_default();

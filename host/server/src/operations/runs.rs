@@ -1,12 +1,9 @@
 //! Reading runs, and the workers that do them.
 
-use jiff::Timestamp;
-use stepwell_history::{
-    Dashboard, Durations, Follower, MessageFilter, MessagePage, RunPage, RunQuery, RunView, Totals,
-};
+use stepwell_history::{Durations, Follower, MessageFilter, MessagePage, RunPage, RunQuery, RunView, Totals};
 
 use super::{Answer, App, Caller};
-use crate::views::{self, WorkerView, page_size};
+use crate::views::{self, Overview, WorkerView, page_size};
 
 impl App {
     pub async fn runs(&self, caller: &Caller, query: RunQuery) -> Answer<RunPage> {
@@ -23,8 +20,8 @@ impl App {
         self.read(caller, move |runner| Ok(stepwell_history::messages(runner.catalog()?, run, &filter)?)).await
     }
 
-    pub async fn dashboard(&self, caller: &Caller) -> Answer<Dashboard> {
-        self.read(caller, |runner| Ok(stepwell_history::dashboard(runner.catalog()?, Timestamp::now())?)).await
+    pub async fn dashboard(&self, caller: &Caller) -> Answer<Overview> {
+        self.read(caller, |runner| views::overview(runner.catalog()?)).await
     }
 
     /// Two files may share a package's name. Without `file`, it is that of the latest run.

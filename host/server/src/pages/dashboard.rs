@@ -13,14 +13,15 @@ use super::chart::{Bar, Chart, count_step, legend};
 use super::parts::{Clock, card, empty, heading};
 use super::shell::{CALM, Page};
 use super::state::State;
-use super::{Server, Visitor, runs};
+use super::{Server, Visitor, job_runs, runs};
 use crate::operations::Answer;
+use crate::views::Overview;
 
 const FROM_THE_BOTTOM: [Status; 5] =
     [Status::Success, Status::Stopped, Status::Interrupted, Status::Failure, Status::Running];
 
 pub async fn page(Shared(app): Server, Extension(caller): Visitor) -> Answer<Markup> {
-    let day = app.dashboard(&caller).await?;
+    let Overview { runs: day, failed_jobs } = app.dashboard(&caller).await?;
     let list = |id, title, runs: &[RunSummary], if_none| {
         let content = if runs.is_empty() { empty(if_none, html! {}) } else { runs::brief_table(runs) };
         card(id, title, html! {}, content)
@@ -28,13 +29,17 @@ pub async fn page(Shared(app): Server, Extension(caller): Visitor) -> Answer<Mar
     let content = html! {
         (heading("The last 24 hours", html! {}))
         (tiles(&day))
+        @if !failed_jobs.is_empty() {
+            @let all = html! { a href="/job-runs" { "History of all jobs" } };
+            (card("failed-jobs", "Jobs that failed", all, job_runs::listed(&failed_jobs)))
+        }
         @if day.counts.total() == 0 {
-            div.card { (empty("Nothing has run in the last 24 hours", runs::how_to_start())) }
+            div.card { (empty("No package has run in the last 24 hours", runs::how_to_start())) }
         } @else {
             @if !day.running.is_empty() { (card("running", "Running now", html! {}, runs::table(&day.running))) }
             (hours(&day.hours))
             div.columns {
-                (list("failures", "Latest failures", &day.failures, "Nothing has failed"))
+                (list("failures", "Latest failures", &day.failures, "No package has failed"))
                 (list("slowest", "Longest runs", &day.slowest, "No run has ended yet"))
             }
         }

@@ -43,9 +43,9 @@ pub async fn list(
     Ok(Page { title: "History of all jobs", section: "Jobs", live: Some(CALM) }.served(&caller, content))
 }
 
-pub fn history(page: &JobRunPage, first: &Address, is_first: bool) -> Markup {
+pub fn listed(runs: &[JobRunView]) -> Markup {
     let rows = html! {
-        @for run in &page.job_runs {
+        @for run in runs {
             tr id={ "job-run-" (run.job_run) } {
                 th scope="row" {
                     a href=(address::job_run(run.job_run)) { (shortened(&run.job, 80)) " " span.soft { "#" (run.job_run) } }
@@ -58,11 +58,15 @@ pub fn history(page: &JobRunPage, first: &Address, is_first: bool) -> Markup {
             }
         }
     };
+    table(&["Job run", "Status", "Started", "#Duration", "Cause", "Message"], rows)
+}
+
+pub fn history(page: &JobRunPage, first: &Address, is_first: bool) -> Markup {
     let content = html! {
         @if page.job_runs.is_empty() {
             (empty("No runs yet", html! { "Each firing shows here, even one that was missed or dropped." }))
         } @else {
-            (table(&["Job run", "Status", "Started", "#Duration", "Cause", "Message"], rows))
+            (listed(&page.job_runs))
         }
         (pager(first, is_first, "before", page.next))
     };

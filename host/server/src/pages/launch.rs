@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use axum::extract::{Path, State as Shared};
+use axum::extract::{Path, Query, State as Shared};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::{Extension, Form};
@@ -12,7 +12,7 @@ use stepwell_history::RunView;
 use super::launch_form::{LaunchForm, PARAMETER};
 use super::parts::{callout, card, heading};
 use super::shell::Page;
-use super::{Server, Visitor, address, projects};
+use super::{Server, Visitor, address, again, projects};
 use crate::operations::{Answer, App, Caller, Failure, ResumeRun, Role, StartRun, StartedRun};
 
 /// A form's fields by name.
@@ -26,6 +26,10 @@ impl Typed {
         self.0.get(name).map(String::as_str).filter(|value| !value.is_empty())
     }
 
+    pub fn set(&mut self, name: &str, value: &str) {
+        self.0.insert(name.into(), value.into());
+    }
+
     fn owned(&self, name: &str) -> Option<String> {
         self.get(name).map(str::to_owned)
     }
@@ -36,12 +40,26 @@ impl Typed {
     }
 }
 
+#[derive(serde::Deserialize)]
+pub struct Again {
+    /// The run whose parameters fill the form.
+    again: Option<u64>,
+}
+
 pub async fn start_form(
     Shared(app): Server,
     Extension(caller): Visitor,
     Path(package): Path<String>,
+    Query(wanted): Query<Again>,
 ) -> Answer<Markup> {
-    package_page(&app, &caller, &package, &Typed::default(), None).await
+    let (typed, note) = match wanted.again {
+        Some(run) => {
+            let earlier = app.run(&caller, run).await?;
+            again::filled_from(&earlier, &app.package(&caller, &package).await?)
+        }
+        None => (Typed::default(), html! {}),
+    };
+    package_page(&app, &caller, &package, &typed, note, None).await
 }
 
 pub async fn start(
@@ -63,7 +81,8 @@ pub async fn start(
     Ok(match app.start_run(&caller, start).await {
         Ok(started) => lead_to(&caller, &started),
         Err(refusal) => {
-            (refusal.status(), package_page(&app, &caller, &package, &typed, Some(&refusal)).await?).into_response()
+            (refusal.status(), package_page(&app, &caller, &package, &typed, html! {}, Some(&refusal)).await?)
+                .into_response()
         }
     })
 }
@@ -73,6 +92,7 @@ async fn package_page(
     caller: &Caller,
     reference: &str,
     typed: &Typed,
+    note: Markup,
     refusal: Option<&Failure>,
 ) -> Answer<Markup> {
     let (package, environments) = (&app.package(caller, reference).await?, &app.environments(caller).await?);
@@ -86,7 +106,7 @@ async fn package_page(
     let content = html! {
         (heading(html! { (package.name) small { (reference) } }, actions))
         div.columns {
-            @if caller.is(Role::Operator) { (card("start", "Start a run", html! {}, form.render())) }
+            @if caller.is(Role::Operator) { (card("start", "Start a run", html! {}, html! { (note) (form.render()) })) }
             div.stack { (projects::connections(package)) (projects::parameters(package)) }
         }
     };

@@ -31,7 +31,8 @@ impl LaunchForm<'_> {
         // With one proxy and something to reach, there is no choice to make.
         let only_proxy = proxies.first().filter(|_| proxies.len() == 1 && !self.package.connections.is_empty());
         let only_proxy = only_proxy.filter(|_| self.refusal.is_none()).map_or("", String::as_str);
-        let no_environment = if self.earlier.is_some() { "As before" } else { "None" };
+        let no_environment =
+            if self.earlier.is_some() { "None: the run's values, but not its secrets" } else { "None" };
         html! {
             form.fields.inset method="post" {
                 @if let (Some(refusal), None) = (&self.refusal, blamed) {
@@ -46,7 +47,10 @@ impl LaunchForm<'_> {
                 @if !proxies.is_empty() {
                     (self.choice("proxy", "Proxy", "None: grant nothing", names(proxies), only_proxy))
                 } @else if !self.package.connections.is_empty() {
-                    p.soft { "Your token holds no proxy, so this run will be granted no connection." }
+                    p.soft {
+                        "Your token holds no proxy, so this run will be granted no connection. "
+                        code { "stepwell token create NAME --role operator --proxy PROXY" } " makes one that does."
+                    }
                 }
                 @if let Some(earlier) = self.earlier {
                     @let steps = earlier.steps.iter().skip(1).filter(|step| !step.path.contains("/@"));
@@ -132,7 +136,12 @@ impl LaunchForm<'_> {
                 }
                 div id=(note) {
                     @if let Some(refusal) = self.refusal.as_deref().filter(|_| is_blamed) {
-                        p.mistake role="alert" { (refusal.lines().next().unwrap_or_default()) }
+                        p.mistake role="alert" {
+                            (refusal.lines().next().unwrap_or_default())
+                            @if let Some(hint) = refusal.lines().nth(1).and_then(|line| line.strip_prefix("hint: ")) {
+                                "; " (hint)
+                            }
+                        }
                     }
                     @if let Some(description) = &parameter.description { p.soft { (description) } }
                     @if parameter.sensitive && self.typed.get(&name).is_some() {

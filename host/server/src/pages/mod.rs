@@ -1,6 +1,7 @@
 //! The pages for people: HTML from the views that the API gives as JSON.
 
 mod address;
+mod again;
 mod assets;
 mod chart;
 mod dashboard;
@@ -36,6 +37,7 @@ pub(crate) fn router() -> Router<Arc<App>> {
     Router::new()
         .route("/", get(dashboard::page))
         .route("/runs", get(runs::page))
+        .route("/runs/last", get(runs::last))
         .route("/runs/{run}", get(run::page))
         .route("/runs/{run}/stop", post(run::stop))
         .route("/runs/{run}/resume", get(launch::resume_form).post(launch::resume))

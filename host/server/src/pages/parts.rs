@@ -50,9 +50,11 @@ pub fn took(status: &str, started: Timestamp, ended: Option<Timestamp>) -> Strin
     end.map(|end| duration(seconds_between(started, end))).unwrap_or_default()
 }
 
-/// At most `most` characters, and an ellipsis if there were more.
+/// At most `most` characters, and an ellipsis if there were more. What would be invisible, or would reorder the text
+/// around it, is written as an escape, as on a terminal.
 pub fn shortened(text: &str, most: usize) -> String {
-    text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+    let (kept, ellipsis) = text.char_indices().nth(most).map_or((text, ""), |(end, _)| (&text[..end], "…"));
+    stepwell_model::text::indented(kept, 0) + ellipsis
 }
 
 pub fn heading(title: impl Render, actions: Markup) -> Markup {

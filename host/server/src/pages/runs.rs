@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use axum::Extension;
 use axum::extract::{Query, State as Shared};
 use axum::http::Uri;
+use axum::response::Redirect;
 use maud::{Markup, html};
 use stepwell_catalog::Status;
 use stepwell_history::figures::{duration, grouped};
@@ -43,6 +44,11 @@ pub async fn page(
     };
     let content = html! { (heading("Runs", html! {})) (card("runs", "Newest first", filters, list)) };
     Ok(Page { title: "Runs", section: "Runs", live: Some(CALM) }.served(&caller, content))
+}
+
+pub async fn last(Shared(app): Server, Extension(caller): Visitor) -> Answer<Redirect> {
+    let found = app.runs(&caller, RunQuery { limit: Some(1), ..RunQuery::default() }).await?;
+    Ok(Redirect::to(&found.runs.first().map_or_else(|| "/runs".to_owned(), |newest| address::run(newest.run))))
 }
 
 fn filters(query: &RunQuery, typed: &HashMap<String, String>, is_filtered: bool) -> Markup {

@@ -121,9 +121,13 @@ pub fn job_runs(catalog: &Catalog, JobRunQuery { job, before, limit }: &JobRunQu
     Ok(JobRunPage { job_runs: runs.into_iter().map(Into::into).collect(), next })
 }
 
-pub fn job_run(catalog: &Catalog, id: u64) -> Result<Option<JobRunDetail>> {
+pub(super) fn find_job_run(catalog: &Catalog, id: u64) -> Result<Option<JobRun>> {
     let found = catalog.job_runs(&JobRunFilter { job: None, before: id.checked_add(1), limit: 1 })?.pop();
-    let Some(run) = found.filter(|run| run.id == id) else { return Ok(None) };
+    Ok(found.filter(|run| run.id == id))
+}
+
+pub fn job_run(catalog: &Catalog, id: u64) -> Result<Option<JobRunDetail>> {
+    let Some(run) = find_job_run(catalog, id)? else { return Ok(None) };
     let steps: Vec<AttemptView> = catalog.attempts(&run)?.into_iter().map(Into::into).collect();
     let notifications = catalog.notifications(id)?.into_iter().map(Into::into).collect();
     Ok(Some(JobRunDetail { about: run.into(), grid: grid(&steps), steps, notifications }))

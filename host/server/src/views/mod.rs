@@ -2,6 +2,7 @@
 
 mod job_runs;
 mod jobs;
+mod overview;
 mod packages;
 mod projects;
 mod stops;
@@ -13,6 +14,7 @@ pub use job_runs::{
     TargetRow, job_run, job_runs,
 };
 pub use jobs::{JobDetail, JobPage, JobQuery, JobView, firings, job, jobs};
+pub use overview::{Overview, overview};
 pub use packages::{ConnectionView, PackageView, ParameterView, package, stored_package};
 pub use projects::{PackageEntry, ProjectDetail, ProjectView, project};
 pub use stops::{step_path, stop_refusal};

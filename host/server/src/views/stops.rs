@@ -3,9 +3,13 @@
 use stepwell_catalog::StopOutcome;
 use stepwell_model::Diagnostic;
 
-/// No path ends in a slash, and none lacks the first, so neither slip is ambiguous.
-pub fn step_path(written: &str) -> String {
-    format!("/{}", written.trim_matches('/'))
+/// No path ends in a slash, and none lacks the first, so neither slip is ambiguous. An empty one is likely a
+/// script's unset variable, and must not pass for the whole run.
+pub fn step_path(written: &str) -> Result<String, &'static str> {
+    match written {
+        "" => Err("the step's path is empty; leave it out to stop the whole run"),
+        _ => Ok(format!("/{}", written.trim_matches('/'))),
+    }
 }
 
 /// None if the run obeys.

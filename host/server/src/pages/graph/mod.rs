@@ -13,6 +13,7 @@ use stepwell_history::{StepState, StepView};
 use super::parts::{card, milliseconds};
 use super::state::State;
 
+const SEPARATOR: &str = " · ";
 const ROOM: i32 = 1180;
 const HEAD: i32 = 48;
 const PADDING: i32 = 10;
@@ -109,13 +110,13 @@ impl Graph<'_> {
         let picture = html! {
             g.(state.tone) {
                 a href={ "#step-" (index) } tabindex="-1" {
-                    title { (step.path) "\n" (detail) @if let Some(test) = &step.condition { "\nif " (test) } }
+                    title { (step.path) "\n" (detail.join(SEPARATOR)) @if let Some(test) = &step.condition { "\nif " (test) } }
                     rect.(if drawn > 0 { "frame" } else { "box" }).handler[is_handler(step)]
                         width=(width) height=(height) rx="8" {}
                     (state.glyph_at(10, 9))
                     svg x=(TEXT_LEFT) width=(text_room) height=(HEAD) {
                         text y="21" { (text::fitted(&step.name, text_room)) }
-                        text.detail y="37" { (text::fitted(&detail, text_room * 6 / 5)) }
+                        text.detail y="37" { (abridged(&detail, text_room * 6 / 5)) }
                     }
                     @if let Some(progress) = step.progress.as_ref().filter(|_| step.state == StepState::Running) {
                         @let length = width - 2 * PADDING;
@@ -140,17 +141,24 @@ fn head_width(step: &StepView) -> i32 {
     (TEXT_LEFT + text::width(&step.name) + PADDING).clamp(NARROWEST, WIDEST)
 }
 
-fn detail(step: &StepView, undrawn: usize) -> String {
+/// What matters most comes first.
+fn detail(step: &StepView, undrawn: usize) -> Vec<String> {
     let progress = step.progress.as_ref().filter(|_| step.state == StepState::Running);
     let parts = [
         Some(State::named(step.state.name()).word.to_owned()),
         progress.map(|progress| format!("{}%", progress.percent)),
-        (step.started.is_some() && progress.is_none() && !is_handler(step)).then(|| milliseconds(step.duration_ms)),
+        (undrawn > 0).then(|| format!("{} not drawn", grouped(undrawn as u64))),
         passes(step),
         (step.errors > 0).then(|| counted(step.errors, "error")),
-        (undrawn > 0).then(|| format!("{} not drawn", grouped(undrawn as u64))),
+        (step.started.is_some() && progress.is_none() && !is_handler(step)).then(|| milliseconds(step.duration_ms)),
     ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    parts.into_iter().flatten().collect()
+}
+
+/// As many whole parts as fit, and at least one.
+fn abridged(parts: &[String], room: i32) -> String {
+    let mut lines = (1..=parts.len()).rev().map(|count| parts[..count].join(SEPARATOR));
+    lines.find(|line| text::width(line) <= room).or_else(|| parts.first().cloned()).unwrap_or_default()
 }
 
 /// None unless it is a loop.

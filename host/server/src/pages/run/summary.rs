@@ -19,7 +19,7 @@ pub fn heading(report: &Report) -> Markup {
             @if report.is_open() {
                 (post_button(format!("{}/stop", address::run(run.run)), "danger", "Stop run"))
             } @else if let Some(package) = address::package(&run.file) {
-                a.button href=(package) { "Run again…" }
+                a.button href={ (package) "?again=" (run.run) } { "Run again…" }
                 @if run.status != Status::Success || report.view.steps.iter().any(has_gone_wrong) {
                     a.button.primary[run.resumed_by.is_none()] href={ (address::run(run.run)) "/resume" } { "Resume…" }
                 }
