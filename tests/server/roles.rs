@@ -113,6 +113,10 @@ fn each_route_admits_its_role_and_those_above_and_nobody_else() {
             assert_eq!(reply.header("www-authenticate").starts_with("Bearer"), reply.status == 401, "{reply:#?}");
             assert!(reply.header("content-security-policy").contains("default-src 'none'"), "{reply:#?}");
             assert_eq!(reply.header("x-content-type-options"), "nosniff");
+            if method == "POST" && route.ends_with("/resume") && reply.status < 400 {
+                let newest = &server.administrator.get("/api/runs").json()["runs"][0];
+                server.administrator.ended(&format!("/api/runs/{}", newest["run"]));
+            }
             if route.ends_with("/start") && reply.status < 400 {
                 let newest = &server.administrator.get("/api/job-runs").json()["job_runs"][0];
                 server.administrator.ended(&format!("/api/job-runs/{}", newest["job_run"]));

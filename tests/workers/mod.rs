@@ -1,5 +1,6 @@
 //! Workers: real processes that take work from a real PostgreSQL.
 
+mod aftermath;
 mod cluster;
 mod grants;
 mod jobs;

@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use stepwell_access::Grants;
-use stepwell_catalog::{Attempt, Catalog, JobRun, JobStatus, NewJobRun, Notification, Presence, Started};
+use stepwell_catalog::{Attempt, Catalog, JobRun, JobRunLoss, JobStatus, NewJobRun, Notification, Presence, Started};
 use stepwell_model::{Diagnostic, Event};
 use stepwell_runner::{Rejection, Runner};
 use tokio::sync::{OnceCell, mpsc, watch};
 use tokio::task::JoinHandle;
 
 use crate::check;
-use crate::dispatch::Inbox;
+use crate::dispatch::{Inbox, ask};
 use crate::grants::JobGrants;
 use crate::job::Job;
 use crate::run::Execution;
@@ -136,7 +136,14 @@ impl Agent {
             // On a task of its own, so that not even a panic leaves the job running for ever.
             let ended = tokio::spawn(async move { steps.run().await }).await;
             let (status, message) = ended.unwrap_or_else(|error| (JobStatus::Failure, error.to_string()));
-            let ended = agent.close(Some(&job), run, status, message).await;
+            let id = run.id;
+            let loss = ask(&agent.catalog, move |catalog| catalog.job_run_loss(id)).await.unwrap_or_default();
+            let is_ended = loss == Some(JobRunLoss::Ended);
+            let (status, message) = match is_ended || loss.is_some() && status == JobStatus::Stopped {
+                true => (JobStatus::Interrupted, JobRunLoss::MESSAGE.to_owned()),
+                false => (status, message),
+            };
+            let ended = agent.close((!is_ended).then_some(&*job), run, status, message).await;
             agent.running.send_modify(|running| drop(running.remove(&ended.id)));
             ended
         })

@@ -30,6 +30,8 @@ pub enum CatalogError {
     NotShared,
     #[error("run {0} is not queued")]
     NotQueued(u64),
+    #[error("run {run} is already being resumed, as run {by}")]
+    BeingResumed { run: u64, by: u64 },
     #[error("the system gives no random numbers")]
     NoRandomness,
     #[error("cannot use {} for the catalog, whose folder STEPWELL_HOME can change: {cause}", path.display())]

@@ -18,12 +18,15 @@ const GOOD_FOR: Duration = Duration::from_secs(12);
 /// A process gives up a little before others may take its runs.
 const TRUSTED_FOR: Duration = Duration::from_secs(11);
 const RENEW_EVERY: Duration = Duration::from_secs(2);
+/// After an outage, how long the other processes may need to take their new leases too.
+const TO_SETTLE: Duration = Duration::from_secs(8);
 const RECEIPTS_KEPT: Duration = Duration::from_secs(3600);
 
 pub(crate) struct Lease {
     pub(crate) id: i64,
     /// By [`clock`]. `None` once it has lapsed.
     until: Mutex<Option<Duration>>,
+    settled_at: Duration,
     _file: Option<Alive>,
 }
 
@@ -32,6 +35,11 @@ impl Lease {
         let mut until = self.until.lock();
         until.take_if(|until| clock() >= *until);
         until.is_some()
+    }
+
+    /// False for a while if it replaces one that lapsed, since whatever cut this process off may have cut off others.
+    pub(crate) fn is_settled(&self) -> bool {
+        clock() >= self.settled_at
     }
 }
 
@@ -62,12 +70,15 @@ impl Leases {
             let mut current = self.current.lock();
             match current.as_ref().filter(|lease| lease.holds()) {
                 Some(lease) => Ok(lease.clone()),
-                None => Ok(current.insert(self.take()?).clone()),
+                None => {
+                    let to_settle = if current.is_some() { TO_SETTLE } else { Duration::ZERO };
+                    Ok(current.insert(self.take(to_settle)?).clone())
+                }
             }
         })
     }
 
-    fn take(self: &Arc<Self>) -> Result<Arc<Lease>> {
+    fn take(self: &Arc<Self>, to_settle: Duration) -> Result<Arc<Lease>> {
         let insert = format!(
             "{} INSERT INTO lease (id, expires_ms) VALUES (?1, {NOW_MS} + ?2) ON CONFLICT DO NOTHING",
             tidy_first()
@@ -77,7 +88,8 @@ impl Leases {
         let lease = self.database.with(|connection| {
             loop {
                 let (id, asked) = (rows::random()?, clock());
-                let lease = Lease { id, until: Mutex::new(Some(asked + TRUSTED_FOR)), _file: self.files.hold(id) };
+                let until = Mutex::new(Some(asked + TRUSTED_FOR));
+                let lease = Lease { id, until, settled_at: asked + to_settle, _file: self.files.hold(id) };
                 connection.change(&insert, [id, GOOD_FOR.as_millis() as i64])?;
                 for (agent, serves) in self.agents.lock().clone() {
                     connection.change(adopt, params![agent, serves, id])?;

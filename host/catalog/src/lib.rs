@@ -20,6 +20,7 @@ mod packing;
 mod private;
 mod project;
 mod reports;
+mod resumption;
 mod retention;
 mod rows;
 mod run;
@@ -44,8 +45,8 @@ pub use dispatch::{
 };
 pub use error::CatalogError;
 pub use jobs::{
-    Attempt, AttemptTarget, Fired, Firing, JobRun, JobRunFilter, JobState, JobStatus, NewJobRun, Notification,
-    Presence, Started,
+    Attempt, AttemptTarget, Fired, Firing, JobRun, JobRunFilter, JobRunLoss, JobState, JobStatus, NewJobRun,
+    Notification, Presence, Started,
 };
 pub use location::Location;
 pub use log_level::LogLevel;

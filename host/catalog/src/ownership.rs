@@ -60,6 +60,9 @@ impl Catalog {
         let NewRun { package, package_key, request, resumed_from, log_level, outline } = run;
         let lease = self.lease()?;
         let (id, alive) = self.database.concurrent_transaction(while_held(lease.as_deref()), |connection| {
+            if let (None, Some(earlier)) = (queued, resumed_from) {
+                self.refuse_second_resume(connection, earlier)?;
+            }
             let lease = lease.as_ref().map(|lease| lease.id);
             let values = params![package, package_key, now(), log_level.name(), resumed_from, request, lease, queued];
             let id = match queued {

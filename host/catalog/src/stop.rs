@@ -29,7 +29,7 @@ impl Catalog {
         if path.is_none() && self.is_shared() && self.stop_work_of(run)? {
             return Ok(StopOutcome::Accepted);
         }
-        let run = self.last_successor(run)?;
+        let (named, run) = (run, self.last_successor(run)?);
         let mut status = self.run(run)?.status;
         if status == Status::Queued {
             let withdraw = "UPDATE run SET status = 'stopped', ended_ms = ?2 WHERE id = ?1 AND status = 'queued'";
@@ -41,7 +41,7 @@ impl Catalog {
             status = self.run(run)?.status;
         }
         if status != Status::Running {
-            return Ok(StopOutcome::NotRunning(status));
+            return Ok(StopOutcome::NotRunning(if run == named { status } else { self.run(named)?.status }));
         }
         let insert = "INSERT INTO stop_request (run, path) VALUES (?1, ?2) RETURNING id";
         let request = self.database.transaction(|connection| connection.number(insert, params![run, path]))?;

@@ -67,7 +67,12 @@ impl From<Diagnostic> for Rejection {
 
 impl From<CatalogError> for Rejection {
     fn from(error: CatalogError) -> Self {
-        Self::Catalog(error)
+        match error {
+            CatalogError::BeingResumed { by, .. } => {
+                Diagnostic::new(error.to_string()).hint(format!("stepwell show {by}")).into()
+            }
+            _ => Self::Catalog(error),
+        }
     }
 }
 

@@ -30,6 +30,8 @@ pub struct Following {
     run: Option<u64>,
     /// How many of them there have been, as each log level would count them.
     passed: [usize; LogLevel::ALL.len()],
+    /// The last run that was said to wait for another worker.
+    unattended: Option<u64>,
 }
 
 impl Following {
@@ -43,6 +45,7 @@ impl Following {
             is_deserted: false,
             turns: 0,
             run: None,
+            unattended: None,
             passed: Default::default(),
         }
     }
@@ -96,10 +99,24 @@ impl Following {
                     self.is_deserted |= self.is_impatient && !self.insist(Catalog::expects_workers).await?;
                     if news.is_stopping || self.is_deserted {
                         self.insist(move |catalog| catalog.stop_work(work, 1)).await?;
+                    } else {
+                        self.tell_if_unattended(&news, scene).await?;
                     }
                 }
             }
         }
+    }
+
+    async fn tell_if_unattended(&mut self, news: &News, scene: &Scene) -> Result<(), Rejection> {
+        let Some(id) = self.run.filter(|_| self.unattended != self.run) else { return Ok(()) };
+        let run = ask(&self.inbox.catalog, move |catalog| catalog.run(id)).await;
+        if run.is_ok_and(|run| run.status == Status::Interrupted) {
+            self.unattended = Some(id);
+            self.catch_up(news, Some(id + 1), scene).await?;
+            let warning = format!("run {id} has lost its worker, and waits for another");
+            scene.note(Note::Unattended { warning }).await;
+        }
+        Ok(())
     }
 
     async fn conclude(&mut self, news: &News, scene: &Scene) -> Answer {
@@ -122,7 +139,7 @@ impl Following {
                 let levels = LogLevel::ALL.iter().zip(&mut self.passed);
                 levels.for_each(|(level, passed)| *passed += usize::from(level.records(&event.kind)));
             }
-            Note::Unburdened => {}
+            Note::Unburdened | Note::Unattended { .. } => {}
         }
         scene.note(note).await;
     }
@@ -132,7 +149,7 @@ impl Following {
         let Some(first) = self.run.or(news.first_run) else { return Ok(None) };
         let mut status = None;
         let chain = self.insist(move |catalog| catalog.chain(first)).await?;
-        for id in chain.into_iter().take_while(|id| Some(*id) != next) {
+        for id in chain.into_iter().take_while(|id| next.is_none_or(|next| *id < next)) {
             let run = self.insist(move |catalog| catalog.run(id)).await?;
             status = Some(run.status);
             let levels = LogLevel::ALL.into_iter().zip(self.passed);

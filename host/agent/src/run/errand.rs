@@ -4,7 +4,7 @@ use std::pin::pin;
 use std::time::Duration;
 
 use stepwell_catalog::JobStatus;
-use stepwell_model::{Event, EventKind, Remark};
+use stepwell_model::{Diagnostic, Event, EventKind, Remark};
 use stepwell_runner::Rejection;
 use tokio::sync::{mpsc, watch};
 
@@ -109,6 +109,9 @@ impl Execution {
         while let Some(note) = notes.recv().await {
             match note {
                 Note::Unburdened => turn.slot = None,
+                Note::Unattended { warning } => {
+                    agent.report(Report::Warning(Diagnostic::new(warning).into_warning())).await;
+                }
                 Note::Run { run, warnings, .. } => {
                     (heard.run, turn.record.run, unsaid) = (Some(run), Some(run), warnings);
                     agent.tolerate(agent.catalog.record_attempt(turn.record)).await;

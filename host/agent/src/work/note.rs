@@ -11,6 +11,8 @@ pub enum Note {
     Event(#[serde(serialize_with = "write_event", deserialize_with = "read_event")] Event),
     /// A target is done with its database, and holds little memory.
     Unburdened,
+    /// The run has lost its worker, and no other has taken over yet. It has no more events.
+    Unattended { warning: String },
 }
 
 fn write_event<S: Serializer>(event: &Event, output: S) -> Result<S::Ok, S::Error> {

@@ -29,7 +29,7 @@ impl Worker {
     pub(super) async fn see_through(self: Arc<Self>, hold: Arc<Hold>, request: Vec<u8>) {
         let claim = hold.claim;
         let parcel = serde_json::from_slice::<Parcel>(&request).ok();
-        let subject = match &parcel {
+        let mut subject = match &parcel {
             Some(Parcel::Run(order)) => format!("run {} of {}", claim.first_run.unwrap_or_default(), order.name),
             Some(Parcel::Attempt(errand)) => {
                 let (position, job_run) = (errand.occasion.position + 1, errand.occasion.job_run);
@@ -55,6 +55,14 @@ impl Worker {
             // If this does not get through, the lease runs out.
             let handing_back = ask(&hold.catalog, move |catalog| catalog.hand_back_work(&claim, is_loss));
             let _ = tokio::time::timeout(HANDING_BACK_TIME, handing_back).await;
+        }
+        if let Some(first) = claim.first_run.filter(|_| claim.turn > 1) {
+            let asking = ask(&hold.catalog, move |catalog| catalog.last_successor(first));
+            if let Ok(Ok(last)) = tokio::time::timeout(HANDING_BACK_TIME, asking).await
+                && last != first
+            {
+                subject = format!("{subject}, continued as run {last}");
+            }
         }
         self.holds.lock().remove(&claim.work);
         // The end of the work also ends the lease, which a heartbeat may be the first to notice.

@@ -26,10 +26,11 @@ impl Catalog {
         self.database.with(|connection| connection.all(&query, [run], |row| number(row, 0)))
     }
 
-    /// Whether the run belongs to work that has not ended.
+    /// Whether the run belongs to work that has not ended, and was not told to stop.
     pub fn awaits_worker(&self, run: u64) -> Result<bool> {
-        let query =
-            format!("{CHAIN} SELECT count(*) FROM work WHERE run IN (SELECT id FROM chain) AND ended_ms IS NULL");
+        let query = format!(
+            "{CHAIN} SELECT count(*) FROM work WHERE run IN (SELECT id FROM chain) AND ended_ms IS NULL AND stops = 0"
+        );
         Ok(self.is_shared() && self.database.with(|connection| connection.number(&query, [run]))? > 0)
     }
 }

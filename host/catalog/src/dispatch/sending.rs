@@ -32,6 +32,9 @@ impl Catalog {
         self.on_queue(|connection| {
             // First, so that finding no queue uses up no run's number.
             let message = connection.number(send, params![work, labels])?;
+            if let Some(earlier) = new.run.and_then(|run| run.resumed_from) {
+                self.refuse_second_resume(connection, earlier)?;
+            }
             let run = new.run.map(|run| queue_run(connection, run)).transpose()?;
             connection.change(insert, params![work, message, new.channel, run, sealed])?;
             notify(connection, WORK_CHANNEL, NEW_WORK)?;

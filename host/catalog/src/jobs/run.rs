@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering;
 
 use jiff::Timestamp;
 
+use super::loss::IS_OVERLAPPED;
 use super::{Agents, JobStatus, Presence};
 use crate::database::{Connection, Read, Row, params};
 use crate::rows::{now, number, optional, time};
@@ -128,11 +129,11 @@ impl Catalog {
     /// overlapped, while the agent's lease had lapsed counts as asked twice.
     pub fn job_stops(&self, agent: &Presence) -> Result<Vec<(u64, u32)>> {
         let asked = "SELECT id, stops FROM job_run WHERE ended_ms IS NULL AND agent = ?1 AND stops > 0";
-        let lost = "SELECT id, 2 FROM job_run AS own WHERE agent = ?1 AND (status = 'interrupted' OR ended_ms IS NULL
-                    AND version IS NOT NULL AND EXISTS (SELECT 1 FROM job_run WHERE job = own.job AND id > own.id
-                    AND version IS NOT NULL AND status NOT IN ('dropped', 'missed')))";
+        let lost = format!(
+            "SELECT id, 2 FROM job_run AS own WHERE agent = ?1 AND (status = 'interrupted' OR {IS_OVERLAPPED})"
+        );
         let lease = self.lease()?.map_or(0, |lease| lease.id);
-        let query = if agent.lease.load(Ordering::Relaxed) == lease { asked } else { lost };
+        let query = if agent.lease.load(Ordering::Relaxed) == lease { asked } else { lost.as_str() };
         let stops = self.database.with(|c| c.all(query, [agent.id], |row| Ok((number(row, 0)?, row.get(1)?))))?;
         agent.lease.store(lease, Ordering::Relaxed);
         Ok(stops)
@@ -143,9 +144,10 @@ impl Catalog {
     pub fn adopt_job_runs(&self, agent: &Presence) -> Result<Vec<JobRun>> {
         let agents = self.agents()?;
         let query = format!("SELECT {COLUMNS} FROM job_run WHERE ended_ms IS NULL AND coalesce(agent, 0) <> ?1");
+        let is_settled = self.lease()?.is_none_or(|lease| lease.is_settled());
         let find = |connection: &Connection| {
             let runs = connection.all(&query, [agent.id], read)?;
-            those(runs, |run| Ok(run.agent.is_none() || run.is_abandoned(connection, agents)?))
+            those(runs, |run| Ok(run.agent.is_none() || is_settled && run.is_abandoned(connection, agents)?))
         };
         if self.database.with(find)?.is_empty() {
             return Ok(Vec::new());

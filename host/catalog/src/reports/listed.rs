@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::among;
+use super::{LOST, among};
 use crate::database::{Read, Row};
 use crate::rows::{number, optional};
 use crate::run::{COLUMNS, read};
@@ -37,7 +37,15 @@ impl Catalog {
             );
             let last = COLUMNS.split(',').count();
             let runs = connection.all(&runs, [&list], |row| Ok((read(row)?, optional(number, row, last)?)))?;
-            Ok((runs, connection.all(&jobs, [&list], started_by)?))
+            let mut jobs = connection.all(&jobs, [&list], started_by)?;
+            if self.is_shared() && runs.iter().any(|(run, by)| run.status == Status::Interrupted && by.is_some()) {
+                let lost = format!(
+                    "SELECT earlier, job, job_run, step, target FROM {LOST} JOIN job_attempt ON job_attempt.run = later
+                     JOIN job_run ON job_run.id = job_attempt.job_run WHERE earlier {among}"
+                );
+                jobs.extend(connection.all(&lost, [&list], started_by)?);
+            }
+            Ok((runs, jobs))
         })?;
         let dead =
             self.dead_among(runs.iter().filter(|(run, _)| run.status == Status::Running).map(|(run, _)| run.id))?;

@@ -15,6 +15,13 @@ use crate::database::{Connection, Read};
 use crate::rows::number;
 use crate::{Catalog, Result};
 
+/// The table `lost`: each `earlier` run whose worker was lost, with every `later` one that took over. A job's attempt
+/// names only the last.
+const LOST: &str = "(WITH RECURSIVE led (earlier, later) AS (
+    SELECT run, successor FROM takeover
+    UNION ALL SELECT earlier, successor FROM led JOIN takeover ON takeover.run = later)
+    SELECT earlier, later FROM led) AS lost";
+
 /// A test for being one of the numbers, and the `?1` that it needs. One statement serves any count of them.
 fn among(connection: &Connection, numbers: &[u64]) -> (&'static str, String) {
     let list = numbers.iter().map(|number| number.cast_signed().to_string()).collect::<Vec<_>>().join(",");

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 
+use super::LOST;
 use crate::database::{Connection, Param, Read};
 use crate::rows::{named, number, text};
 use crate::{Catalog, Result, Status};
@@ -112,9 +113,14 @@ fn param(value: &impl Param) -> &dyn Param {
 fn of_job(connection: &Connection, job: &str) -> Read<String> {
     let attempts = "FROM job_attempt AS attempt JOIN job_run ON job_run.id = attempt.job_run WHERE job = ?";
     let count = format!("SELECT count(*) FROM (SELECT 1 {attempts}1 LIMIT {FEW_ATTEMPTS}) AS first_ones");
+    let lost = format!("SELECT earlier FROM {LOST} WHERE EXISTS (SELECT 1 {attempts} AND attempt.run = later)");
+    let (and_lost, or_lost) = match connection {
+        Connection::Sqlite(_) => (String::new(), String::new()),
+        Connection::Postgres(_) => (format!(" UNION ALL {lost}"), format!(" OR id IN ({lost})")),
+    };
     Ok(match connection.number(&count, [job])? {
-        ..FEW_ATTEMPTS => format!("id IN (SELECT attempt.run {attempts})"),
-        _ => format!("EXISTS (SELECT 1 {attempts} AND attempt.run = run.id)"),
+        ..FEW_ATTEMPTS => format!("id IN (SELECT attempt.run {attempts}{and_lost})"),
+        _ => format!("(EXISTS (SELECT 1 {attempts} AND attempt.run = run.id){or_lost})"),
     })
 }
 

@@ -13,7 +13,8 @@ fn refusal(url: &str) -> String {
 
 #[test]
 fn a_wrong_url_is_explained_without_its_password() {
-    let at = format!("127.0.0.1:{}", PostgresServer::shared().port);
+    let port = PostgresServer::shared().port;
+    let at = format!("127.0.0.1:{port}");
     for (url, cause) in [
         (format!("mysql://u:hunter2@{at}/db"), "does not start with postgres://"),
         (format!("u:hunter2@{at}"), "does not start with postgres://"),
@@ -25,6 +26,7 @@ fn a_wrong_url_is_explained_without_its_password() {
         (format!("postgres://u:hunter2@{at}/db?sslmode=maybe"), "maybe"),
         (format!("postgresql://u:hunter2@{at}/db"), "password authentication failed"),
         (format!("postgres://u@{at}/db?password=hunter2"), &format!("postgres://u@{at}/db: password authentication")),
+        (format!("postgres://u:hunter2@/db?host=127.0.0.1&port={port}"), &format!("u@{at}/db: password")),
         (format!("postgres://{USER}:{PASSWORD}@{at}/absent"), "database \"absent\" does not exist"),
     ] {
         let said = refusal(&url);

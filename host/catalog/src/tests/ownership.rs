@@ -16,6 +16,20 @@ fn watch(writer: &RunWriter) -> Receiver<()> {
     lost
 }
 
+fn a_run_is_resumed_by_one_at_a_time(site: &Site) {
+    let (catalog, other) = (site.open(), site.open());
+    let resuming = |run| NewRun { resumed_from: Some(run), ..NewRun::default() };
+    begin(&catalog).finish(Status::Failure, &[]).unwrap();
+    let second = catalog.begin_run(resuming(1)).unwrap();
+    assert!(matches!(other.begin_run(resuming(1)), Err(CatalogError::BeingResumed { run: 1, by: 2 })));
+    second.finish(Status::Failure, &[]).unwrap();
+    let third = catalog.begin_run(resuming(2)).unwrap();
+    assert!(matches!(other.begin_run(resuming(1)), Err(CatalogError::BeingResumed { run: 1, by: 3 })));
+    drop(third);
+    wait_until(|| other.run(3).unwrap().status == Status::Interrupted);
+    assert_eq!(other.begin_run(resuming(1)).unwrap().id(), 4);
+}
+
 #[track_caller]
 fn assert_shut_out(writer: &RunWriter, lost: &Receiver<()>) {
     lost.recv_timeout(Duration::from_secs(60)).unwrap();
@@ -39,7 +53,7 @@ fn a_queued_run_is_begun_once_or_stopped_and_never_pruned(site: &Site) {
     assert_eq!([1, 2].map(|run| catalog.run(run).unwrap().status), [Status::Running, Status::Stopped]);
 }
 
-on_both!(a_queued_run_is_begun_once_or_stopped_and_never_pruned);
+on_both!(a_queued_run_is_begun_once_or_stopped_and_never_pruned, a_run_is_resumed_by_one_at_a_time);
 
 #[test]
 fn a_journal_never_grows_once_its_run_is_seized() {

@@ -66,12 +66,12 @@ async fn follow(runner: &Runner, launch: &Launch, submission: Submission) -> Out
         }
     };
     let mut shown: Option<(mpsc::Sender<Event>, Drain)> = None;
+    let mut has_begun = false;
     while let Some(note) = next {
         match (note, &shown) {
             (Note::Run { run, package, mut warnings }, _) => {
-                if let Some((events, drain)) = shown.take() {
-                    drop(events);
-                    launch::conclude(drain, Status::Interrupted);
+                show_as_interrupted(shown.take());
+                if std::mem::replace(&mut has_begun, true) {
                     warnings.insert(0, format!("its worker was lost, and run {run} takes over"));
                 }
                 launch::warn(&warnings);
@@ -79,6 +79,10 @@ async fn follow(runner: &Runner, launch: &Launch, submission: Submission) -> Out
                 shown = Some((events, Drain::start(receiver, launch.view(run, &package))?));
             }
             (Note::Event(event), Some((events, _))) => drop(events.send(event).await),
+            (Note::Unattended { warning }, _) => {
+                show_as_interrupted(shown.take());
+                launch::warn(&[warning]);
+            }
             _ => {}
         }
         next = notes.recv().await;
@@ -90,4 +94,11 @@ async fn follow(runner: &Runner, launch: &Launch, submission: Submission) -> Out
         None => {}
     }
     Ok(launch::exit_code(status))
+}
+
+fn show_as_interrupted(shown: Option<(mpsc::Sender<Event>, Drain)>) {
+    if let Some((events, drain)) = shown {
+        drop(events);
+        launch::conclude(drain, Status::Interrupted);
+    }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use sqlx::postgres::PgConnectOptions;
 use sqlx::{ConnectOptions, PgConnection};
-use url::Url;
+use url::{ParseError, Url};
 
 use super::Driver;
 use crate::{CatalogError, Result};
@@ -55,7 +55,14 @@ impl Address {
         if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
             return Err(CatalogError::Address("it does not start with postgres:// or postgresql://".into()));
         }
-        let url = Url::parse(url).map_err(|cause| CatalogError::Address(format!("{cause}; {escape}")))?;
+        let url = match Url::parse(url) {
+            // libpq lets a parameter stand for the host, and the parameter wins over this one.
+            Err(ParseError::EmptyHost) if url.contains("?host=") || url.contains("&host=") => {
+                Url::parse(&url.replacen("@/", "@localhost/", 1))
+            }
+            parsed => parsed,
+        };
+        let url = url.map_err(|cause| CatalogError::Address(format!("{cause}; {escape}")))?;
         if url.path().contains('@') || url.fragment().is_some() {
             return Err(CatalogError::Address(escape.into()));
         }
