@@ -151,10 +151,8 @@ fn answer_requests() -> String {
     std::thread::spawn(move || {
         for client in listener.incoming().map_while(Result::ok) {
             std::thread::spawn(move || {
-                let heads = BufReader::new(&client).lines().map_while(Result::ok).filter(String::is_empty);
-                heads
-                    .map(|_| (&client).write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"))
-                    .collect::<Result<(), _>>()
+                let mut heads = BufReader::new(&client).lines().map_while(Result::ok).filter(String::is_empty);
+                heads.try_for_each(|_| (&client).write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"))
             });
         }
     });

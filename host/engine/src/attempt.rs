@@ -20,6 +20,9 @@ use crate::task::Turn;
 use crate::token::Token;
 use crate::turns::Gate;
 
+/// A cell, the write's place in the run's order, and the value.
+type Written = (Arc<Cell>, u64, Held);
+
 /// One start of a step, over all its attempts.
 pub(crate) struct Execution {
     pub step: Arc<Step>,
@@ -37,7 +40,7 @@ pub(crate) struct Execution {
     /// Why its `stop_when` could not be checked.
     pub unwatchable: OnceLock<Failure>,
     /// Not yet in the journal: the last write to each cell, by the cell's address.
-    pub writes: Mutex<BTreeMap<usize, (Arc<Cell>, u64, Held)>>,
+    pub writes: Mutex<BTreeMap<usize, Written>>,
 }
 
 impl Execution {
