@@ -7,6 +7,12 @@ use std::time::Instant;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+/// `STEPWELL_BINARY`, when this is compiled, names another build to time.
+pub const STEPWELL: &str = match option_env!("STEPWELL_BINARY") {
+    Some(other) => other,
+    None => env!("CARGO_BIN_EXE_stepwell"),
+};
+
 /// A program and its arguments.
 pub type Words = Vec<String>;
 
@@ -64,7 +70,7 @@ impl Bench {
         package["name"] = name.into();
         let file = format!("{name}.yaml");
         self.write(&file, &serde_json::to_string_pretty(&package).unwrap());
-        words(&[env!("CARGO_BIN_EXE_stepwell"), "run", &file])
+        words(&[STEPWELL, "run", &file])
     }
 
     /// So many tasks that do nothing, one after another or all ready at once.

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use crate::bench::{Bench, Words, words};
+use crate::bench::{Bench, STEPWELL, Words, words};
 
 const EVENTS: u32 = 1_000_000;
 const ROUNDS: usize = 3;
@@ -41,7 +41,7 @@ pub fn run(bench: &Bench) {
         }
     }
     for reading in [&["logs", "last"][..], &["logs", "last", "--json"], &["show", "last"]] {
-        let command = words(&[&[env!("CARGO_BIN_EXE_stepwell")], reading].concat());
+        let command = words(&[&[STEPWELL], reading].concat());
         let seconds = bench.medians(std::slice::from_ref(&command), ROUNDS)[0];
         println!("{:22}{seconds:>6.2} s   peak memory {}", reading.join(" "), bench.peak_memory(&command));
     }

@@ -1,6 +1,6 @@
 //! Importing a .dtsx, and running one as it is: whether time and memory grow as the tasks do.
 
-use crate::bench::{Bench, words};
+use crate::bench::{Bench, STEPWELL, words};
 
 const TASKS: [usize; 3] = [1, 500, 5_000];
 const ROUNDS: usize = 5;
@@ -28,7 +28,7 @@ fn package(tasks: usize) -> String {
 
 pub fn run(bench: &Bench) {
     for tasks in TASKS {
-        let (file, binary) = (format!("p{tasks}.dtsx"), env!("CARGO_BIN_EXE_stepwell"));
+        let (file, binary) = (format!("p{tasks}.dtsx"), STEPWELL);
         bench.write(&file, &package(tasks));
         let commands = [words(&[binary, "import", &file]), words(&[binary, "dtexec", "/File", &file])];
         for (command, seconds) in commands.iter().zip(bench.medians(&commands, ROUNDS)) {

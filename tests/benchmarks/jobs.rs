@@ -8,9 +8,8 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
-use crate::bench::{Bench, Words, words};
+use crate::bench::{Bench, STEPWELL, Words, words};
 
-pub const STEPWELL: &str = env!("CARGO_BIN_EXE_stepwell");
 const JOBS: usize = 1_000;
 const SCHEDULES: usize = 10_000;
 const TARGETS: usize = 1_000;

@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::bench::{Bench, words};
-use crate::jobs::{STEPWELL, Server, apply_jobs};
+use crate::bench::{Bench, STEPWELL, words};
+use crate::jobs::{Server, apply_jobs};
 
 const RUNS: u32 = 100_000;
 const JOBS: usize = 10_000;

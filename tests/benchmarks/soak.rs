@@ -4,8 +4,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::bench::{Bench, words};
-use crate::jobs::STEPWELL;
+use crate::bench::{Bench, STEPWELL, words};
 use crate::server::Caller;
 
 const MINUTES: u32 = 20;

@@ -2,9 +2,8 @@
 
 use serde_json::json;
 
-use crate::bench::{Bench, words};
+use crate::bench::{Bench, STEPWELL, words};
 
-const STEPWELL: &str = env!("CARGO_BIN_EXE_stepwell");
 const ROUNDS: usize = 11;
 const SIZES: [usize; 3] = [1, 300, 3000];
 

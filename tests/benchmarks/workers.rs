@@ -10,11 +10,9 @@ use stepwell_catalog::{Catalog, Location, Status};
 use stepwell_runner::{Request, Runner};
 
 use crate::background::Background;
-use crate::bench::{Bench, words};
+use crate::bench::{Bench, STEPWELL, words};
 use crate::peers::Temporal;
 use crate::postgres_server::PostgresServer;
-
-const STEPWELL: &str = env!("CARGO_BIN_EXE_stepwell");
 
 struct Farm<'a> {
     bench: &'a Bench,
