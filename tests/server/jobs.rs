@@ -96,5 +96,6 @@ fn the_dashboard_shows_a_job_that_failed_without_a_run() {
         let failed = &caller.get("/api/dashboard").json()["failed_jobs"];
         assert_eq!((&failed[0]["job"], &failed[1]), (&json!("broken"), &Value::Null));
         caller.get("/").mentions("Jobs that failed").mentions("no such column: nonsense");
+        caller.get("/metrics").mentions("stepwell_job_failures_last_day 1\n");
     }
 }

@@ -48,6 +48,7 @@ const ROUTES: &[(&str, &str, &str, u16)] = &[
     ("POST /sign-out", "", "reader", 303),
     ("GET /", "", "reader", 200),
     ("GET /runs", "", "reader", 200),
+    ("GET /runs/last", "", "reader", 303),
     ("GET /runs/{run}", "", "reader", 200),
     ("GET /jobs", "", "reader", 200),
     ("GET /jobs/{job}", "", "reader", 200),

@@ -74,6 +74,7 @@ fn the_command_makes_lists_and_revokes_tokens() {
     create(&["bo", "--role", "operator", "--proxy", "none"]).exits(6).mentions("no proxy `none`");
     create(&["bo", "--role", "reader", "--proxy", "etl"]).exits(6).mentions("starts nothing");
     create(&["bo", "--role", "reader", "--expires", "2001-01-01T00:00Z"]).exits(6).mentions("expired already");
+    create(&["bo", "--role", "reader", "--expires", "2001-01-01"]).exits(6).mentions("expired already");
     create(&["bo", "--role", "reader", "--expires", "soon"]).exits(6).mentions("neither a duration");
     create(&["b/o", "--role", "reader"]).exits(6).mentions("that name");
     create(&["bo"]).exits(6).mentions("--role");

@@ -8,7 +8,7 @@ use axum::response::IntoResponse;
 use axum::{Extension, Json};
 use prometheus_client::metrics::counter::{ConstCounter, Counter};
 use prometheus_client::metrics::family::Family;
-use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 use serde::Serialize;
@@ -86,6 +86,8 @@ async fn show_metrics(app: Server, who: Who, Extension(traffic): Extension<Traff
     registry.register("runs", "The runs that the catalog holds", gauges("status", runs));
     registry.register("runs_started", "The runs ever started", ConstCounter::new(totals.last_run));
     registry.register("jobs", "The stored jobs", gauges("enabled", [("true", enabled), ("false", disabled)]));
+    let failures = ConstGauge::new(app.count_job_failures(&who).await? as i64);
+    registry.register("job_failures_last_day", "The job runs that failed or were interrupted in 24 hours", failures);
     let workers = app.workers(&who).await?;
     let count = |state| (state, workers.iter().filter(|worker| worker.state == state).count() as u64);
     let states = [WorkerState::Ready, WorkerState::Draining, WorkerState::Lost].map(WorkerState::name);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 use stepwell_catalog::JobRun;
 use utoipa::ToSchema;
@@ -27,6 +28,12 @@ impl App {
         let jobs = self.read(caller, |runner| Ok(runner.catalog()?.jobs()?)).await?;
         let enabled = jobs.iter().filter(|job| job.enabled).count();
         Ok((enabled as u64, (jobs.len() - enabled) as u64))
+    }
+
+    /// How many job runs failed or were interrupted in the last 24 hours.
+    pub async fn count_job_failures(&self, caller: &Caller) -> Answer<usize> {
+        let since = Timestamp::now() - SignedDuration::from_hours(24);
+        self.read(caller, move |runner| Ok(runner.catalog()?.failed_job_runs(since, i32::MAX as usize)?.len())).await
     }
 
     pub async fn job(&self, caller: &Caller, name: &str) -> Answer<JobDetail> {

@@ -77,11 +77,11 @@ pub fn create_token(
 
 fn expiry(written: &str, now: Timestamp) -> Answer<Timestamp> {
     let from_now = || now.checked_add(written.parse::<stepwell_model::units::Period>().ok()?.0).ok();
-    match written.parse().ok().or_else(from_now) {
+    match from_now().or_else(|| stepwell_history::parse_time(written).ok()) {
         Some(moment) if moment > now => Ok(moment),
         Some(_) => Err(Failure::Invalid(format!("the token would have expired already: `{written}`"))),
         None => Err(Failure::Invalid(format!(
-            "`{written}` is neither a duration, such as 90d, nor an instant, such as 2030-03-01T00:00:00Z"
+            "`{written}` is neither a duration, such as 90d, nor a time, such as 2030-03-01 or 2030-03-01T08:00Z"
         ))),
     }
 }
