@@ -1,6 +1,6 @@
 //! Which worker takes what, and how one leaves.
 
-use super::cluster::{Cluster, gated, mark};
+use super::cluster::{Cluster, LEASE, gated, mark};
 use crate::support::{Signal, json};
 
 #[test]
@@ -73,4 +73,17 @@ fn a_second_signal_hands_its_runs_back_at_once() {
     cluster.open_gate();
     following.finish().exits(0);
     assert_eq!((cluster.statuses().as_str(), cluster.marks().as_str()), ("interrupted, success<1", "A B B F"));
+}
+
+#[test]
+fn a_heartbeat_does_not_hide_work_that_is_being_handed_back() {
+    let cluster = Cluster::new(&format!("steps: [{{{}}}]", gated("A")));
+    let worker = cluster.worker("w", &[LEASE]);
+    let _following = cluster.send(&[]).wait_for("at A");
+    cluster.query(
+        "CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(1); RETURN new; END';
+         CREATE TRIGGER slow BEFORE UPDATE ON work FOR EACH ROW WHEN (new.worker IS NULL) EXECUTE FUNCTION dawdle()",
+    );
+    worker.signal(Signal::TERM).wait_for("draining").signal(Signal::TERM).finish().exits(0);
+    assert_eq!(cluster.query("SELECT vt <= now() FROM pgmq.q_stepwell"), "t");
 }

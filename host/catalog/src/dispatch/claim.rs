@@ -86,13 +86,19 @@ impl Catalog {
         claims: &[Claim],
         lease: Duration,
     ) -> Result<HashMap<u64, u32>> {
+        // Locking the work reads it afresh, so that work which was handed back meanwhile is not hidden for a lease.
         let renew = format!(
             "WITH seen AS (
                  UPDATE worker SET state = ?2, seen_ms = {NOW_MS}, expires_ms = {NOW_MS} + ?3 * 1000
                  WHERE id = ?1 AND state <> 'left'),
+             locked AS MATERIALIZED (
+                 SELECT CAST(message->>'work' AS BIGINT) AS work FROM pgmq.q_stepwell WHERE msg_id IN (
+                     SELECT message FROM work
+                     WHERE worker = ?1 AND id = ANY (CAST(string_to_array(?4, ',') AS BIGINT[])))
+                 FOR UPDATE),
              held AS MATERIALIZED (
                  SELECT id, message, turn, stops FROM work
-                 WHERE worker = ?1 AND id = ANY (CAST(string_to_array(?4, ',') AS BIGINT[])))
+                 WHERE worker = ?1 AND id = ANY (ARRAY(SELECT locked.work FROM locked)) FOR SHARE)
              SELECT id, stops FROM held, pgmq.set_vt('stepwell', held.message, CAST(?3 AS integer)) AS renewed
              WHERE renewed.read_ct = held.turn"
         );
