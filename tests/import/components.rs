@@ -129,9 +129,11 @@ fn a_flat_file_gets_flags_and_times_as_ssis_spelt_them() {
 }
 
 #[test]
-fn the_report_names_the_lines_that_a_flow_reads_otherwise() {
+fn a_flat_file_without_a_qualifier_keeps_its_quotes_and_its_empty_rows() {
     let read = source("Read", "Microsoft.FlatFileSource", &[], &[&connection("in")]);
     let flow = flow(&[&read, &table("a", READ)], &[("Read.Out", "a")]);
-    let (_, report) = imported(Test::new(), &package("", &[&sqlite(), &flat_file("in", "data/in.txt", ""), &flow]), 0);
-    report.mentions("join several rows").mentions("nothing but delimiters");
+    let test = with_people().file("data/in.txt", "1;\"Ann\n2;Bo\"\n;\n\n4;\"Di\"\n");
+    let (test, _) = imported(test, &package("", &[&sqlite(), &flat_file("in", "data/in.txt", ""), &flow]), 0);
+    run(&test, "P.yaml", &[]).exits(0);
+    assert_eq!(rows(&test, "a"), r#"1 "Ann, 2 Bo", 0 , 4 "Di""#);
 }

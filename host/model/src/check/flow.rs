@@ -88,7 +88,7 @@ impl Checker<'_, '_> {
             return Err(self.error(span, "`from` has exactly one of `csv`, `jsonl`, `script` and `sql`"));
         }
         if from.csv.is_none() {
-            let keys = given!(from; delimiter, header, skip, decimal, thousands, trim, null_text);
+            let keys = given!(from; delimiter, header, skip, decimal, thousands, trim, null_text, quotes, empty_rows);
             let encoding = given!(from; encoding).filter(|_| from.jsonl.is_none());
             self.refuse_keys(keys.chain(encoding), span, "a source other than `csv`")?;
         }
@@ -109,6 +109,8 @@ impl Checker<'_, '_> {
                 thousands: self.optional(from.thousands)?,
                 trim: self.optional(from.trim)?,
                 null_text: self.optional(from.null_text)?,
+                quotes: self.or(from.quotes, true)?,
+                empty_rows: self.or(from.empty_rows, false)?,
             })),
             (_, Some(path), _) => Source::JsonLines { path: self.folder_path(&path.node, false, needs)?, encoding },
             (.., script) => Source::Script(self.code_file(&script.unwrap_or_default())?),

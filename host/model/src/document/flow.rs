@@ -57,6 +57,10 @@ pub struct SourceEntry {
     pub trim: Option<Written<bool>>,
     /// The unquoted field that stands for null, such as NULL or "".
     pub null_text: Option<Written<String>>,
+    /// Whether double quotes enclose a field. With false they are text like any other. Default: true.
+    pub quotes: Option<Written<bool>>,
+    /// Whether a line of nothing but delimiters is a row. Default: false.
+    pub empty_rows: Option<Written<bool>>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

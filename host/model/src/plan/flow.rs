@@ -41,6 +41,8 @@ pub struct CsvSource {
     pub thousands: Option<Setting<Mark>>,
     pub trim: Option<Setting<bool>>,
     pub null_text: Option<Setting<String>>,
+    pub quotes: Setting<bool>,
+    pub empty_rows: Setting<bool>,
 }
 
 #[derive(Debug)]

@@ -79,15 +79,14 @@ impl<'a> Translator<'a> {
             return Err("its rows do not end with line breaks".into());
         }
         // The designer writes `<none>` in its own language.
-        match Some(unescaped(settings.get("TextQualifier")).trim()).filter(|own| !own.starts_with('<')).unwrap_or("") {
-            "\"" if is_written || columns.iter().all(|column| column.flag("TextQualified")) => {}
-            "\"" => self.differs("Double quotes are taken off every field; SSIS kept them in some of the columns."),
-            "" if is_written => {}
-            "" => self.differs(
-                "SSIS had no text qualifier, but a flow takes double quotes off a field. A field that only starts with \
-                 one runs on to the next quote, which can join several rows into one.",
-            ),
+        let qualifier = unescaped(settings.get("TextQualifier"));
+        let has_quotes = match Some(qualifier.trim()).filter(|own| !own.starts_with('<')).unwrap_or("") {
+            "" => false,
+            "\"" => true,
             other => return Err(format!("its text qualifier is {other}, and a `flow` has the double quote").into()),
+        };
+        if has_quotes && !is_written && !columns.iter().all(|column| column.flag("TextQualified")) {
+            self.differs("Double quotes are taken off every field; SSIS kept them in some of the columns.");
         }
         let path = self.path_of_manager(manager)?;
         let mut keys = map! {"csv" => self.file(&path, is_written)?};
@@ -97,6 +96,8 @@ impl<'a> Translator<'a> {
         } else {
             ""
         });
+        keys.maybe("quotes", (!is_written && !has_quotes).then_some(false));
+        keys.maybe("empty_rows", (!is_written && !delimiters.is_empty()).then_some(true));
         keys.maybe("encoding", encoding(settings)?);
         let has_comma = locale::of(settings).is_some_and(locale::has_decimal_comma);
         keys.maybe("decimal", (has_comma && has_fractions).then_some(","));
@@ -111,9 +112,7 @@ impl<'a> Translator<'a> {
         }
         let has_fractions = stream.converts_to_fractions || used.iter().any(|(column, _)| has_fraction(*column));
         let (mut from, columns) = self.layout(manager, false, has_fractions)?;
-        self.differs(
-            "A line of nothing but delimiters is passed over, and one with too few or too many fields is a bad row.",
-        );
+        self.differs("A blank line is passed over, and one with too few or too many fields is a bad row.");
         let settings = manager.settings();
         let skipped =
             ["HeaderRowsToSkip", "DataRowsToSkip"].map(|name| settings.integer(name).unwrap_or(0).clamp(0, 1 << 30));

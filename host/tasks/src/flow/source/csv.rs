@@ -24,6 +24,8 @@ struct Settings {
     notation: Notation,
     trims: Option<bool>,
     null_text: Option<String>,
+    has_quotes: bool,
+    has_empty_rows: bool,
     /// Without a header, the first columns get these names.
     names: Vec<String>,
 }
@@ -39,6 +41,8 @@ impl Assembly<'_> {
             notation: Notation { decimal: attempt.evaluate(&csv.decimal)?.0, thousands, is_in_doubt: false },
             trims: attempt.evaluate_optional(&csv.trim)?,
             null_text: attempt.evaluate_optional(&csv.null_text)?,
+            has_quotes: attempt.evaluate(&csv.quotes)?,
+            has_empty_rows: attempt.evaluate(&csv.empty_rows)?,
             names: self.task.columns.iter().map(|column| column.name.clone()).collect(),
         };
         if thousands == Some(settings.notation.decimal) {
@@ -56,7 +60,8 @@ impl Settings {
     fn read(mut self, mut file: TextFile, outlet: &mut Outlet) -> Result<(), Failure> {
         let given = self.start(&mut file)?;
         let delimiter = given.unwrap_or(b',');
-        let (splitter, mut record, mut room) = (Splitter::new(delimiter), Record::default(), String::new());
+        let splitter = Splitter::new(delimiter, self.has_quotes, self.has_empty_rows);
+        let (mut record, mut room) = (Record::default(), String::new());
         let shared = outlet.shared.clone();
         if !splitter.next(&mut file, &mut record, &shared)? {
             let empty = || shared.failure(file.line, "the file ends before its header");

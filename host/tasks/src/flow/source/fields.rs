@@ -47,11 +47,14 @@ enum Scan {
 pub(super) struct Splitter {
     delimiter: u8,
     ends_field: [bool; 256],
+    has_quotes: bool,
+    has_empty_rows: bool,
 }
 
 impl Splitter {
-    pub fn new(delimiter: u8) -> Self {
-        Self { delimiter, ends_field: std::array::from_fn(|byte| [delimiter, b'\n', b'\r'].contains(&(byte as u8))) }
+    pub fn new(delimiter: u8, has_quotes: bool, has_empty_rows: bool) -> Self {
+        let ends_field = std::array::from_fn(|byte| [delimiter, b'\n', b'\r'].contains(&(byte as u8)));
+        Self { delimiter, ends_field, has_quotes, has_empty_rows }
     }
 
     /// The next record that has anything in it. Spreadsheets save an empty row as its delimiters.
@@ -100,7 +103,9 @@ impl Splitter {
     /// Ctrl-Z ends a file from DOS.
     #[inline]
     fn is_blank(&self, line: &[u8]) -> bool {
-        line.iter().all(|byte| matches!(byte, b' ' | b'\t' | 0x1A) || *byte == self.delimiter)
+        line.iter().all(|byte| {
+            if *byte == self.delimiter { !self.has_empty_rows } else { matches!(byte, b' ' | b'\t' | 0x1A) }
+        })
     }
 
     #[inline]
@@ -142,7 +147,7 @@ impl Splitter {
     /// People type a space after the comma.
     fn opening_quote(&self, bytes: &[u8], at: usize) -> Option<usize> {
         let open = at + bytes[at..].iter().take_while(|byte| **byte == b' ' && self.delimiter != b' ').count();
-        (bytes.get(open) == Some(&b'"')).then_some(open)
+        (self.has_quotes && bytes.get(open) == Some(&b'"')).then_some(open)
     }
 
     #[inline]
