@@ -47,7 +47,9 @@ fn run() -> Result<Outcome> {
                 events::fire_information(0, "", &text);
             }
         }
-        "many-events" => (0..args[1].parse()?).for_each(|row: u32| events::information(format!("row {row} was loaded"))),
+        "many-events" => {
+            (0..args[1].parse()?).for_each(|row: u32| events::information(format!("row {row} was loaded")))
+        }
         "error-after-refusal" => Vec::<u8>::new().try_reserve(1 << 30)?,
         other => Err(format!("no behaviour `{other}`"))?,
     }
