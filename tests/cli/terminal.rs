@@ -75,6 +75,8 @@ fn show_follows_a_run_of_many_steps_within_the_screen() {
     package.extend((0..500).map(|step| format!("- {{name: S{step}, set: '@n = 1'}}\n")));
     let test = Test::package(&(package + "- {name: Load, script: load.js}")).file("load.js", LOAD);
     let run = test.start(&[]).wait_for("hello \x1b[2J");
+    // A message that is recorded only once `show` has begun would scroll above the tree.
+    let _follower = test.spawn(&["logs", "1", "--follow", "--json"]).wait_for("hello \x1b[2J");
     let terminal = Terminal::open(&test, "show 1");
     let screen = terminal.when(" 1% ");
     assert!(screen.lines().count() == ROWS && screen.contains("more steps") && screen.contains("S499"), "{screen}");
